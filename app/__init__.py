@@ -1,0 +1,1 @@
+"""Soma Lab: a neural network simulator for lab classes."""

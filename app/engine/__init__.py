@@ -1,0 +1,1 @@
+"""The numerics: models, their compiled kernels and the loop that trains them."""

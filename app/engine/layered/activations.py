@@ -1,0 +1,46 @@
+"""Each activation function beside its derivative."""
+
+from app.engine.compiling import inlined
+from app.engine.exponential import exp_plus
+from app.engine.lanes import Lanes, if_above, power, same
+from app.engine.layered.machine import Activation, Neurons
+
+# On paper 0.3 - 0.1 - 0.2 is 0 and the neuron fires; in binary it falls just short.
+TIE = 1e-12
+
+
+@inlined
+def activate(kind: int, net: Lanes, neurons: Neurons) -> Lanes:
+    """y = f(net). Softmax needs the whole layer, so here it only passes the net on."""
+    if kind == Activation.SIGMOID:
+        return 1.0 / exp_plus(net * -neurons.slope, 1.0)
+    if kind == Activation.TANH:
+        excess = exp_plus(net * (2 * neurons.slope), -1.0)
+        return excess / (excess + 2.0)
+    if kind == Activation.RELU:
+        return if_above(0.0, net, 0.0, net)
+    if kind == Activation.SIEBERT:
+        return if_above(net, 0.0, 1.0 / (1.0 + power(0.5 / net, neurons.siebert_power)), 0.0)
+    if kind == Activation.STEP or kind == Activation.SIGN:
+        low = 0.0 if kind == Activation.STEP else -1.0
+        if neurons.dead_band < 0:
+            return if_above(net, -TIE, 1.0, low)
+        edge = neurons.dead_band + TIE
+        return if_above(net, edge, 1.0, if_above(-edge, net, low, (low + 1) / 2))
+    return net
+
+
+@inlined
+def derivative(kind: int, net: Lanes, y: Lanes, neurons: Neurons) -> Lanes:
+    """f′(net), from the output y where that is simpler."""
+    if kind == Activation.SIGMOID:
+        return neurons.slope * y * (1.0 - y)
+    if kind == Activation.TANH:
+        return neurons.slope * (1.0 - y * y)
+    if kind == Activation.RELU:
+        return if_above(net, 0.0, 1.0, 0.0)
+    if kind == Activation.SIEBERT:
+        return if_above(net, 0.0, neurons.siebert_power * y * (1.0 - y) / net, 0.0)
+    if kind == Activation.STEP or kind == Activation.SIGN:
+        return same(0.0)
+    return same(1.0)

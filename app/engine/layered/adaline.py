@@ -1,0 +1,61 @@
+"""Widrow and Hoff's Adaline: a linear neuron trained by the delta rule, Δw = c η (t − net) x."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from app.engine.layered.descent import SILVA, SQUARED_LOSSES, Descending, DescentSettings
+from app.engine.layered.machine import Learning, Neurons
+from app.engine.layered.starts import Initialiser
+from app.engine.messages import _
+from app.engine.model import Task
+from app.engine.settings import LearningRate, Shown
+
+
+class AdalineSettings(DescentSettings):
+    learning_rate: LearningRate = 0.01
+    doubled: Annotated[
+        bool, Shown(_("Factor 2 in the update"), _("Δw = 2 η e x, as follows from e², instead of η e x."))
+    ] = False
+    loss: Annotated[
+        Literal["half_squared", "squared"],
+        Shown(_("Error shown"), _("The error that is reported. It does not change the updates."), SQUARED_LOSSES),
+    ] = "half_squared"
+    initialiser: Initialiser = "small"
+
+
+class Adaline(Descending[AdalineSettings]):
+    name = "adaline"
+    title = _("Adaline")
+    summary = _("A linear neuron that slides down a bowl of squared error.")
+    settings_class = AdalineSettings
+    example: ClassVar = {"dataset": "and_bipolar"}
+    presets: ClassVar = {
+        "notes": {"doubled": True, "loss": "squared"},
+        "hagan": {"doubled": True, "loss": "squared"},
+        "fausett": {"loss": "squared", "learning_rate": 0.1},
+        "silva": {**SILVA, "loss": "squared", "learning_rate": 0.0025},
+    }
+
+    @classmethod
+    def suited(cls, settings: AdalineSettings, task: Task) -> dict[str, Any]:
+        suited = super().suited(settings, task)
+        if "learning_rate" not in settings.model_fields_set:
+            # Scaled rows have ‖x‖² near the number of inputs, and the stable range shrinks with it.
+            suited["learning_rate"] = float(f"{min(settings.learning_rate, 0.1 / task.inputs):.1g}")
+        return suited
+
+    @property
+    def learned_error(self) -> float:
+        # Where a linear neuron can fit the rows exactly, it gets there fast.
+        return super().learned_error if self.task.classes else 1e-12
+
+    @property
+    def neurons(self) -> Neurons:
+        return Neurons(loss_factor=1.0 if self.settings.loss == "squared" else 0.5)
+
+    @property
+    def learning(self) -> Learning:
+        return Learning(error_factor=2.0 if self.settings.doubled else 1.0, **self.batching)
+
+    @property
+    def rates(self) -> list[float]:
+        return [self.settings.learning_rate]

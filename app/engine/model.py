@@ -1,0 +1,157 @@
+"""What a model declares in order to be trained, stored, drawn and explained."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from app.engine.arrays import Arrays, Floats
+from app.engine.diagnosis import Diagnosis
+from app.engine.loop import Loop, Rows
+from app.engine.messages import Refusal, _
+from app.engine.settings import Preset, Settings
+from app.engine.stopping import StopReason, StopRules
+
+if TYPE_CHECKING:
+    from app.engine.run import Run
+
+S = TypeVar("S", bound=Settings)
+
+# Keys name parts: a weight as "W1.0.2" (array, then indices from 0), a neuron as "n1.0" (layer, index).
+Lesions = Mapping[str, Literal["cut", "frozen"]]
+
+_TEXTBOOK = {"scaling": "none", "shuffle": False}
+
+
+def part_key(array: str, *index: int) -> str:
+    return ".".join([array, *map(str, index)])
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a model needs to know of its data."""
+
+    inputs: int
+    outputs: int
+    rows: int  # training rows
+    classes: bool = False
+    bipolar: bool = False  # the targets are written as ±1
+
+
+class Model(ABC, Generic[S]):
+    """A kind of network. An instance is that kind with its settings and sizes; it holds no state.
+
+    State is a dict of arrays in whatever layout suits the kernel. `weights` and `memory` name all of it
+    in a form that never changes, and that form is what gets stored.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    settings_class: type[S]
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    example: ClassVar[Mapping[str, Any]]  # the recipe that its page opens on, less the model's name
+    figures: ClassVar[tuple[str, ...]]
+    targets: ClassVar[Literal["any", "classes"]] = "any"
+    quiet_epoch: ClassVar[StopReason | None] = None  # what an epoch with no correction means
+
+    def __init__(self, settings: S, task: Task) -> None:
+        self.settings = settings
+        self.task = task
+
+    @classmethod
+    def settle(cls, chosen: Mapping[str, Any], preset: Preset | None, task: Task) -> S:
+        """The settings in force: those chosen, else the preset's, else what suits the data."""
+        given = {**(_TEXTBOOK if preset else {}), **cls.presets.get(preset or "", {}), **chosen}
+        valid = cls.settings_class.model_validate(given)
+        return valid.model_copy(update=cls.suited(valid, task))
+
+    @classmethod
+    def suited(cls, settings: S, task: Task) -> dict[str, Any]:
+        """Settings that follow from the data or from other settings. `model_fields_set` has those given."""
+        return {}
+
+    def stop_rules(self, preset: Preset | None) -> StopRules:
+        """The rules that hold when none are given."""
+        return StopRules()
+
+    @property
+    def batch_size(self) -> int:
+        return 1
+
+    @property
+    def max_repeats(self) -> int:
+        """How often a row may be shown again before the next."""
+        return 0
+
+    @property
+    def output_range(self) -> tuple[float, float] | None:
+        """The least and greatest output, if there are such."""
+        return None
+
+    def check_targets(self, targets: Floats) -> None:
+        """Refuse scaled targets that the settings cannot work with."""
+        return
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of weights."""
+
+    @property
+    def step_seconds(self) -> float:
+        """Roughly what a step takes, for sizing slices of work."""
+        return 60e-9 + 0.2e-9 * self.size
+
+    @property
+    def answers_in_levels(self) -> bool:
+        """Outputs are only ever low, high or undecided, so targets are mapped to those and never rounded to."""
+        return False
+
+    @property
+    @abstractmethod
+    def loop(self) -> Loop: ...
+
+    @abstractmethod
+    def blank(self) -> Arrays:
+        """The state's arrays, all zero."""
+
+    @abstractmethod
+    def first_weights(self, seed: int, inputs: Floats) -> Arrays: ...
+
+    @abstractmethod
+    def weights(self, state: Arrays) -> Arrays:
+        """Copies of the weights by name, one row for each receiving neuron."""
+
+    @abstractmethod
+    def memory(self, state: Arrays) -> Arrays:
+        """Copies of the rest of the state by name, such as momentum."""
+
+    @abstractmethod
+    def write(self, state: Arrays, named: Arrays) -> None:
+        """Put into the state any arrays that `weights` or `memory` name."""
+
+    @abstractmethod
+    def machine(self, state: Arrays, lesions: Lesions, seed: int) -> Any:
+        """What the kernels take: the state's own arrays, settings as numbers, and fresh scratch arrays."""
+
+    @abstractmethod
+    def measure(self, machine: Any, rows: Rows, first: int, last: int) -> float:
+        """The loop's error pass, for use from Python."""
+
+    @abstractmethod
+    def respond(self, machine: Any, inputs: Floats) -> Floats:
+        """The outputs for each row of scaled inputs."""
+
+    def diagnose(self, run: "Run", diverged: bool) -> list[Diagnosis]:
+        """What is wrong with a run. Every state that users see asks this, so it must be quick."""
+        return []
+
+    def take_over(self, previous: "Model[S]", state: Arrays) -> Arrays:
+        """The state to go on with after a change of settings in mid-run."""
+        return state
+
+    def injure(self, state: Arrays, before: Lesions, after: Lesions) -> None:
+        """Check a new set of lesions, and bring the state in line with it."""
+        if after:
+            raise Refusal(_("This model takes no lesions."))

@@ -1,0 +1,17 @@
+"""Every model, in the order of the course."""
+
+from typing import Any
+
+from app.engine.layered.adaline import Adaline
+from app.engine.layered.mlp import Mlp
+from app.engine.layered.perceptron import Perceptron
+from app.engine.messages import Refusal, _
+from app.engine.model import Model
+
+MODELS: dict[str, type[Model[Any]]] = {model.name: model for model in (Perceptron, Adaline, Mlp)}
+
+
+def model_named(name: str) -> type[Model[Any]]:
+    if name not in MODELS:
+        raise Refusal(_("There is no model %(name)s. Choose from %(names)s."), name=name, names=", ".join(MODELS))
+    return MODELS[name]

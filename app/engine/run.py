@@ -1,0 +1,274 @@
+"""A model in training: its state, and the ways to move it."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from app.engine.arrays import Arrays, Floats, Integers
+from app.engine.curve import EPOCHS, MAX_EPOCH, PARTS, empty_curve, slots_through
+from app.engine.lanes import aligned_zeros
+from app.engine.loop import CLOCK, OFF, WEIGHT_CEILING, Ending, Plan, Rows, arrange
+from app.engine.messages import Refusal, _
+from app.engine.model import Lesions, Model
+from app.engine.randomness import Purpose, stream_for
+from app.engine.stopping import StopReason, StopRules
+
+NEVER = 2**62
+NO_RULES = StopRules(max_epochs=None)
+Outcome = StopReason | Literal["diverged"] | None
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows in the network's own units: training rows first, then validation rows, then test rows."""
+
+    inputs: Floats
+    targets: Floats
+    validation: int = 0
+    tests: int = 0
+    score: Callable[[Floats], dict[str, float]] | None = None  # further metrics, from every row's outputs
+
+    def __post_init__(self) -> None:
+        # Kernels are compiled for one array type, and trust these shapes.
+        for name in ("inputs", "targets"):
+            object.__setattr__(self, name, np.require(getattr(self, name), np.float64, ["C", "W"]))
+        if not (self.inputs.ndim == self.targets.ndim == 2 and len(self.inputs) == len(self.targets)):
+            raise Refusal(_("Inputs and targets must be tables with the same number of rows."))
+        if self.training < 1:
+            raise Refusal(_("No row is left for training. Hold out fewer rows."))
+
+    @property
+    def training(self) -> int:
+        return len(self.inputs) - self.validation - self.tests
+
+    @cached_property
+    def parts(self) -> dict[str, slice]:
+        """The parts that have rows."""
+        bounds = (0, self.training, self.training + self.validation, len(self.inputs))
+        spans = zip(PARTS, bounds, bounds[1:], strict=False)
+        return {part: slice(first, last) for part, first, last in spans if last > first}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A run's whole state, in a form that does not depend on the kernels' layout."""
+
+    clock: dict[str, float]
+    arrays: Arrays
+    lesions: Lesions
+    scores: dict[str, float]
+
+
+class Run:
+    def __init__(self, model: Model[Any], examples: Examples, seed: int, moment: Moment | None = None) -> None:
+        """A new run, or one that goes on from `moment`."""
+        if (examples.inputs.shape[1], examples.targets.shape[1]) != (model.task.inputs, model.task.outputs):
+            raise Refusal(_("The rows do not have the sizes that the model was made for."))
+        self.model, self.examples, self.seed = model, examples, seed
+        self.state = model.blank()
+        self.lesions: Lesions = dict(moment.lesions) if moment else {}
+        self.curve = empty_curve()
+        self.scores = moment.scores if moment else {}
+        self._clocks = np.zeros(1, np.dtype((np.record, CLOCK)))
+        if moment:
+            model.write(self.state, moment.arrays)
+            for name, value in moment.clock.items():
+                self.clock[name] = value
+        else:
+            model.write(self.state, model.first_weights(seed, examples.inputs[: examples.training]))
+            self._measure_after_change()
+
+    @property
+    def clock(self) -> Any:
+        return self._clocks[0]
+
+    @property
+    def step(self) -> int:
+        return int(self.clock["step"])
+
+    @property
+    def epoch(self) -> int:
+        return int(self.clock["epoch"])
+
+    @property
+    def weights(self) -> Arrays:
+        return self.model.weights(self.state)
+
+    @property
+    def errors(self) -> dict[str, float]:
+        """By part, after the last whole epoch or edit."""
+        fields = dict(zip(PARTS, ("error", "validation_error", "test_error"), strict=True))
+        return {part: float(self.clock[fields[part]]) for part in self.examples.parts}
+
+    def history(self, through_epoch: int) -> tuple[Integers, Floats]:
+        """The kept epochs, and the error of each part at them."""
+        count = slots_through(through_epoch)
+        return EPOCHS[:count], self.curve[:count]
+
+    def curve_until_now(self) -> tuple[Integers, Arrays]:
+        """Epochs, and errors by part. It ends on the present epoch, kept or not."""
+        epochs, curve = self.history(self.epoch)
+        errors = {part: curve[:, PARTS.index(part)] for part in self.examples.parts}
+        if epochs[-1] == self.epoch:
+            return epochs, errors
+        return np.append(epochs, self.epoch), {part: np.append(errors[part], now) for part, now in self.errors.items()}
+
+    def moment(self) -> Moment:
+        clock = dict(zip(CLOCK.names or (), self.clock.item(), strict=True))
+        return Moment(clock, self.weights | self.model.memory(self.state), self.lesions, self.scores)
+
+    def copy(self) -> Self:
+        """An independent run, but for the curve: both would write the same numbers there."""
+        twin = copy.copy(self)
+        twin._clocks = self._clocks.copy()
+        twin.state = {name: aligned_zeros(len(array)) for name, array in self.state.items()}
+        for name, array in self.state.items():
+            twin.state[name][:] = array
+        twin._forget_scratch()
+        return twin
+
+    def new_machine(self) -> Any:
+        """Kernel arguments with scratch arrays of their own, so that threads can read a run at once."""
+        return self.model.machine(self.state, self.lesions, self.seed)
+
+    @cached_property
+    def machine(self) -> Any:
+        """Its scratch arrays hold the intermediate values of the last kernel call."""
+        return self.new_machine()
+
+    @cached_property
+    def rows(self) -> Rows:
+        examples = self.examples
+        order = np.arange(examples.training)
+        if self.model.settings.shuffle:
+            arrange(order, self._order_stream, self.epoch)
+        answers = np.zeros(examples.targets.shape)
+        test_start = examples.training + examples.validation
+        return Rows(examples.inputs, examples.targets, answers, order, examples.training, test_start)
+
+    @cached_property
+    def _order_stream(self) -> np.uint64:
+        return stream_for(self.seed, Purpose.ROW_ORDER)
+
+    def _forget_scratch(self) -> None:
+        for name in ("machine", "rows"):
+            vars(self).pop(name, None)
+
+    def respond(self, inputs: Floats) -> Floats:
+        return self.model.respond(self.new_machine(), inputs)
+
+    def advance(self, until_step: int = NEVER, until_epoch: int = MAX_EPOCH, rules: StopRules = NO_RULES) -> Outcome:
+        """Train up to a step, an epoch or a stop rule, whichever comes first."""
+        last_epoch = MAX_EPOCH if rules.max_epochs is None else rules.max_epochs
+        start_clock, start_epoch = self._clocks.copy(), self.epoch
+        start_state = {name: array.copy() for name, array in self.state.items()}
+        ending = self._call_loop(until_step, min(until_epoch, last_epoch), rules)
+        diverged = ending == Ending.DIVERGED
+        while ending == Ending.DIVERGED:
+            # Replaying to the step before is cheaper than saving the state at every step.
+            last_sound_step = self.step - 1
+            self._clocks[:] = start_clock
+            for name, array in start_state.items():
+                self.state[name][:] = array
+            self._forget_scratch()
+            ending = self._call_loop(last_sound_step, MAX_EPOCH, NO_RULES)
+        if self.epoch > start_epoch:
+            self._score()
+        if diverged:
+            return "diverged"
+        reasons: dict[Ending, StopReason | None] = {
+            Ending.ARRIVED: "max_epochs" if self.epoch >= last_epoch else None,
+            Ending.QUIET_EPOCH: self.model.quiet_epoch,
+            Ending.TARGET_ERROR: "target_error",
+            Ending.MIN_ERROR_CHANGE: "min_error_change",
+            Ending.VALIDATION: "validation",
+        }
+        return reasons[ending]
+
+    def _score(self) -> None:
+        if self.examples.score:
+            self.scores = self.examples.score(self.rows.answers)
+
+    def _call_loop(self, until_step: int, until_epoch: int, rules: StopRules) -> Ending:
+        plan = Plan(
+            until_step,
+            until_epoch,
+            self.model.batch_size,
+            self.model.max_repeats,
+            self.model.settings.shuffle,
+            self._order_stream,
+            float(OFF if rules.target_error is None else rules.target_error),
+            float(OFF if rules.min_error_change is None else rules.min_error_change),
+            rules.patience if rules.patience and self.examples.validation else OFF,
+            rules is not NO_RULES and self.model.quiet_epoch is not None,
+        )
+        with np.errstate(all="ignore"):  # rules in NumPy overflow on their way to diverging
+            return self.model.loop(self.machine, self.rows, self._clocks, plan, self.curve)
+
+    def change(
+        self, model: Model[Any] | None = None, weights: Arrays | None = None, lesions: Lesions | None = None
+    ) -> None:
+        """Go on under new settings, with some weight arrays replaced, or with a new set of lesions."""
+        if model is not None:
+            self.state = model.take_over(self.model, self.state)
+            self.model = model
+        # Cut weights are set aside while they are cut, so heal first and let an edit reach them.
+        lesions = self.lesions if lesions is None else dict(lesions)
+        if weights:
+            self.check_weights(weights)
+            current = self.weights
+            self.model.injure(self.state, self.lesions, {})
+            healed = self.weights
+            edited = {name: np.where(new == current[name], healed[name], new) for name, new in weights.items()}
+            self.model.write(self.state, edited)
+            self.lesions = {}
+        self.model.injure(self.state, self.lesions, lesions)
+        self.lesions = lesions
+        self._forget_scratch()
+        if self.clock["cursor"]:
+            self.clock["corrections"] += 1  # the rows already passed say nothing of the changed network
+        self._measure_after_change()
+
+    def check_weights(self, weights: Arrays) -> None:
+        own = self.weights
+        for name, array in weights.items():
+            if name not in own:
+                raise Refusal(
+                    _("weights: this network has no %(name)s. It has %(names)s."),
+                    name=name,
+                    names=", ".join(own),
+                )
+            if array.shape != own[name].shape:
+                raise Refusal(
+                    _("weights.%(name)s is %(given)s, but must be %(wanted)s: one row for each receiving neuron."),
+                    name=name,
+                    given="×".join(map(str, array.shape)),
+                    wanted="×".join(map(str, own[name].shape)),
+                )
+            if not np.all(np.abs(array) <= WEIGHT_CEILING):
+                raise Refusal(_("weights.%(name)s must hold numbers between -1e100 and 1e100."), name=name)
+
+    def _measure_after_change(self) -> None:
+        errors = dict.fromkeys(PARTS, 0.0)
+        for part, span in self.examples.parts.items():
+            loss = self.model.measure(self.machine, self.rows, span.start, span.stop)
+            errors[part] = loss / (span.stop - span.start)
+        if not math.isfinite(sum(errors.values())):
+            raise Refusal(_("With these weights and data the error overflows. Use smaller weights, or scaling."))
+        clock = self.clock
+        clock["error"], clock["validation_error"], clock["test_error"] = errors.values()
+        # Errors from before a change do not compare with those after it.
+        clock["best_validation_error"] = errors["validation"]
+        clock["best_epoch"], clock["best_step"] = self.epoch, self.step
+        self._score()
+        self.start_curve()
+
+    def start_curve(self) -> None:
+        """Before the first step, the curve is just the present error."""
+        if self.step == 0:
+            self.curve[0] = [self.errors.get(part, 0.0) for part in PARTS]
