@@ -1,0 +1,103 @@
+"""The sets that come with the lab."""
+
+import csv
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from app.data import generators
+from app.data.choice import DataChoice
+from app.data.dataset import Dataset
+from app.data.targets import Targets
+from app.engine.messages import Message, Refusal, _
+
+OPTIONS = ("size", "noise", "bits")
+GATES, BIPOLAR_GATES = _("Gates, 0 and 1"), _("Gates, −1 and 1")
+_POINTS, _OTHERS = _("Points on a plane"), _("More")
+
+# The answers to (0, 0), (0, 1), (1, 0) and (1, 1).
+_TRUTH = {
+    "and": ("0001", "AND"),
+    "or": ("0111", "OR"),
+    "xor": ("0110", "XOR"),
+    "nand": ("1110", "NAND"),
+    "nor": ("1000", "NOR"),
+    "xnor": ("1001", "XNOR"),
+    "x1": ("0011", "x₁"),
+    "x2": ("0101", "x₂"),
+    "not_x1": ("1100", "NOT x₁"),
+    "not_x2": ("1010", "NOT x₂"),
+    "x1_and_not_x2": ("0010", "x₁ AND NOT x₂"),
+    "x2_and_not_x1": ("0100", "x₂ AND NOT x₁"),
+    "x1_implies_x2": ("1101", "x₁ → x₂"),
+    "x2_implies_x1": ("1011", "x₂ → x₁"),
+    "false": ("0000", _("Always false")),
+    "true": ("1111", _("Always true")),
+}
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    title: Message
+    group: str
+    make: Callable[..., Dataset]
+    options: Mapping[str, Any] = field(default_factory=dict)  # with their defaults
+    test_share: float = 0.0  # what the page holds out at first; the API holds out only what it is asked to
+
+
+def _iris() -> Dataset:
+    with (Path(__file__).parent / "bundled/iris.csv").open(encoding="utf-8") as file:
+        rows = list(csv.reader(file))
+    names = (_("sepal length"), _("sepal width"), _("petal length"), _("petal width"))
+    inputs = np.array([row[:4] for row in rows], dtype=np.float64)
+    return Dataset(inputs, Targets.of_labels([row[4] for row in rows]), names, built_in=True)
+
+
+def _gates(bipolar: bool) -> dict[str, BuiltIn]:
+    def entry(title: str, make: Callable[..., Dataset], **options: int) -> BuiltIn:
+        named = Message("%(gate)s (±1)", {"gate": Message(title)}) if bipolar else Message(title)
+        return BuiltIn(named, BIPOLAR_GATES if bipolar else GATES, partial(make, bipolar=bipolar), options)
+
+    suffix = "_bipolar" if bipolar else ""
+    gates = {
+        name + suffix: entry(title, partial(generators.truth_table, list(map(int, truth))))
+        for name, (truth, title) in _TRUTH.items()
+    }
+    return gates | {"parity" + suffix: entry(_("Parity"), generators.parity, bits=3)}
+
+
+def _generated(title: str, group: str, make: Callable[..., Dataset], size: int, noise: float) -> BuiltIn:
+    return BuiltIn(Message(title), group, make, {"size": size, "noise": noise}, test_share=0.25)
+
+
+BUILT_IN = {
+    **_gates(bipolar=False),
+    "blobs": _generated(_("Two blobs"), _POINTS, partial(generators.blobs, count=2), 200, 0.1),
+    "three_blobs": _generated(_("Three blobs"), _POINTS, partial(generators.blobs, count=3), 210, 0.1),
+    "circles": _generated(_("Circles"), _POINTS, generators.circles, 200, 0.05),
+    "double_moon": _generated(_("Double moon"), _POINTS, generators.double_moon, 200, 0.05),
+    "spiral": _generated(_("Spirals"), _POINTS, generators.spiral, 250, 0.05),
+    "sine": _generated(_("Sine"), _OTHERS, generators.sine, 80, 0.05),
+    "t_against_h": _generated(_("T against H"), _OTHERS, generators.t_against_h, 40, 0.2),
+    "iris": BuiltIn(Message(_("Iris")), _OTHERS, _iris, test_share=0.3),
+    **_gates(bipolar=True),
+}
+
+
+def with_defaults(choice: DataChoice) -> DataChoice:
+    """The choice with every option that its set takes spelled out."""
+    defaults = BUILT_IN[choice.name].options if choice.name in BUILT_IN else {}
+    given = choice.model_dump(include=set(OPTIONS), exclude_none=True)
+    for option in given.keys() - defaults.keys():
+        raise Refusal(_("dataset.%(option)s does not apply to %(name)s."), option=option, name=choice.name)
+    return choice.model_copy(update={**defaults, **given})
+
+
+def make(choice: DataChoice) -> Dataset:
+    entry = BUILT_IN[choice.name]
+    options = {option: getattr(with_defaults(choice), option) for option in entry.options}
+    return entry.make(**options, **({"seed": choice.seed} if "noise" in options else {}))
