@@ -1,0 +1,1 @@
+"""What users do with networks. The API and the pages both come through here."""

@@ -1,0 +1,33 @@
+"""A run's changes, as users would describe them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from app.engine.model import Lesions, part_key
+from app.lab.network import Network
+
+
+@dataclass(frozen=True)
+class ChangeMade:
+    step: int
+    epoch: int
+    settings: dict[str, Any]
+    weights: dict[str, float]
+    lesions: Lesions | None
+
+
+def changes_of(network: Network) -> list[ChangeMade]:
+    shapes = {name: array.shape for name, array in network.run.weights.items()}
+    made, before = [], network.first_settings
+    for change in network.timeline.changes:
+        settings = {name: value for name, value in (change.settings or {}).items() if value != before.get(name)}
+        weights = {
+            part_key(name, *map(int, np.unravel_index(at, shapes[name]))): value
+            for name, cells in (change.weights or {}).items()
+            for at, value in cells
+        }
+        made.append(ChangeMade(change.step, change.epoch, settings, weights, change.lesions))
+        before = change.settings or before
+    return made

@@ -1,0 +1,104 @@
+"""Data sets on their way to networks, kept in memory so that a step never reads or scales them again."""
+
+import secrets
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from app.data import built_in
+from app.data.choice import DataChoice, DataOptions
+from app.data.dataset import Dataset
+from app.data.prepared import Prepared
+from app.data.scaling import Scaler
+from app.data.split import Split, split
+from app.data.targets import Targets
+from app.engine.messages import NotFound, Refusal, _
+from app.engine.registry import model_named
+from app.lab.requests import InlineData
+from app.store.datasets import DatasetStore
+from app.store.packing import Record
+
+T = TypeVar("T")
+_CACHE_BYTES = 400_000_000
+_OVERHEAD_BYTES = 200_000  # with the drawings that hang on a set
+
+
+def dataset_record(dataset: Dataset) -> Record:
+    targets = dataset.targets
+    document = {"input_names": dataset.input_names, "picture": dataset.picture, "kind": targets.kind}
+    arrays = {"inputs": dataset.inputs, "targets": targets.values, "low": targets.low, "high": targets.high}
+    return Record(document | {"names": targets.names}, arrays)
+
+
+def _dataset_of(record: Record) -> Dataset:
+    document, arrays = record.document, record.arrays
+    targets = Targets(arrays["targets"], document["kind"], arrays["low"], arrays["high"], tuple(document["names"]))
+    picture = document["picture"] and tuple(document["picture"])
+    return Dataset(arrays["inputs"], targets, tuple(document["input_names"]), picture)
+
+
+class Shelf:
+    """Without a store, it serves built-in and inline sets."""
+
+    def __init__(self, store: DatasetStore | None = None) -> None:
+        self._store = store
+        self._cache: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_CACHE_BYTES, lambda entry: entry[1])
+        self._lock = Lock()
+
+    def _cached(self, key: Hashable, make: Callable[[], T], dataset_of: Callable[[T], Dataset]) -> T:
+        with self._lock:
+            entry = self._cache.get(key)
+        if entry is None:
+            value = make()
+            dataset = dataset_of(value)
+            size = dataset.inputs.nbytes + dataset.targets.values.nbytes + _OVERHEAD_BYTES
+            entry = (value, min(size, _CACHE_BYTES // 4))
+            with self._lock:
+                self._cache[key] = entry
+        return entry[0]
+
+    def choose(self, data: str | DataChoice | InlineData, workspace: str | None) -> tuple[DataChoice, Dataset | None]:
+        """What a request's `dataset` means, and the set itself if it came with the request."""
+        if isinstance(data, InlineData):
+            options = data.model_dump(include=set(DataOptions.model_fields))
+            return DataChoice(name=secrets.token_hex(8), **options), Dataset.of_lists(data.inputs, data.targets)
+        choice = DataChoice(name=data) if isinstance(data, str) else data
+        owned = choice.name in built_in.BUILT_IN or (
+            workspace and self._store and self._store.owns(workspace, choice.name)
+        )
+        if not owned:
+            raise Refusal(
+                _("dataset is %(name)s, but must be the id of one of your sets, or one of %(names)s."),
+                name=choice.name,
+                names=", ".join(built_in.BUILT_IN),
+            )
+        return built_in.with_defaults(choice), None
+
+    def _dataset(self, choice: DataChoice) -> Dataset:
+        if choice.name in built_in.BUILT_IN:
+            return built_in.make(choice)
+        record = self._store.read(choice.name) if self._store else None
+        if record is None:
+            raise NotFound(_("The data set %(id)s no longer exists."), id=choice.name)
+        return _dataset_of(record)
+
+    def split(self, choice: DataChoice, model: str, dataset: Dataset | None = None) -> Split:
+        wanted = model_named(model).targets
+
+        def make() -> Split:
+            source = dataset or self._dataset(choice)
+            if source.targets.values.size == 0:
+                raise Refusal(_("This model learns from targets, and these data have none."))
+            return split(source, choice, wanted == "classes")
+
+        return self._cached((choice.model_dump_json(), wanted), make, lambda made: made.dataset)
+
+    def prepared(self, made: Split, inputs: Scaler, targets: Scaler, in_levels: bool) -> Prepared:
+        scales = b"".join(array.tobytes() for array in (inputs.offset, inputs.unit, targets.offset, targets.unit))
+        return self._cached(
+            (made, scales, in_levels),
+            lambda: Prepared(made, inputs, targets, in_levels),
+            lambda it: it.split.dataset,
+        )

@@ -1,0 +1,166 @@
+"""Starting a network, and changing one by hand."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from app.data.dataset import Dataset
+from app.data.prepared import Prepared
+from app.engine.arrays import Arrays
+from app.engine.messages import Conflict, Refusal, _
+from app.engine.model import Model
+from app.engine.registry import model_named
+from app.engine.run import Run
+from app.engine.settings import shown
+from app.engine.stopping import StopRules
+from app.lab.data import Shelf
+from app.lab.network import Goal, Network
+from app.lab.recipe import Recipe, draw_seed, weight_arrays
+from app.lab.requests import Edit, NewNetwork
+from app.lab.timeline import MAX_CHANGES, Change, Timeline
+
+
+def _begin(shelf: Shelf, recipe: Recipe, dataset: Dataset | None, weights: dict[str, list[Any]] | None) -> Network:
+    split = shelf.split(recipe.dataset, recipe.model, dataset)
+    model = recipe.make_model(split.task, recipe.chosen)
+    fitted = Prepared.fitted(split, model)
+    data = shelf.prepared(split, fitted.input_scaler, fitted.target_scaler, fitted.in_levels)
+    model.check_targets(data.examples.targets)
+    run = Run(model, data.examples, recipe.seed)
+    if weights:
+        run.change(weights=weight_arrays(weights, run.weights))
+    network = Network(recipe, model.settings.model_dump(), data, run, Timeline(), new_dataset=dataset)
+    network.keep_checkpoint()
+    return network
+
+
+def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Network:
+    model_named(request.model)
+    choice, dataset = shelf.choose(request.dataset, workspace)
+    seed = draw_seed() if request.seed is None else request.seed
+    recipe = Recipe(request.model, choice, seed, request.preset, request.settings, bool(request.weights))
+    network = _begin(shelf, recipe, dataset, request.weights)
+    network.name, network.stop = request.name or "", request.stop
+    return network
+
+
+def _needs_new_run(before: Model[Any], after: Model[Any]) -> bool:
+    changed = [name for name, value in after.settings if value != getattr(before.settings, name)]
+    return any(shown(before.settings_class, name).new_run for name in changed)
+
+
+def _first_weights(network: Network) -> Arrays:
+    """With the edits made before the first step, and with no link cut."""
+    first = network.copy()
+    first.reach(first.head_for(0))
+    first.run.change(lesions={})
+    return first.run.weights
+
+
+def _start_again(network: Network, edit: Edit, shelf: Shelf) -> Network:
+    recipe, given, dataset = network.recipe, edit.model_fields_set, network.new_dataset
+    chosen, stop = network.chosen, network.stop
+    if "preset" in given:
+        # Picking a book means wanting its conventions, but on the same network.
+        chosen, stop = {name: value for name, value in chosen.items() if name == "hidden"}, StopRules()
+        recipe = replace(recipe, preset=edit.preset)
+    if edit.model and edit.model != recipe.model:
+        recipe, chosen, stop = replace(recipe, model=edit.model), {}, StopRules()
+    if edit.dataset is not None:
+        choice, dataset = shelf.choose(edit.dataset, network.filing.workspace)
+        recipe = replace(recipe, dataset=choice)
+    if "seed" in given:
+        recipe = replace(recipe, seed=draw_seed() if edit.seed is None else edit.seed)
+    recipe = replace(recipe, chosen=chosen | (edit.settings or {}))
+
+    weights = edit.first_weights or edit.weights
+    same_start = not (weights or given & {"seed", "preset", "model", "dataset"}) and not _needs_new_run(
+        network.model, recipe.make_model(network.model.task, recipe.chosen)
+    )
+    if same_start:
+        weights = {name: array.tolist() for name, array in _first_weights(network).items()}
+    else:
+        recipe = replace(recipe, weights_given=bool(weights))
+    fresh = _begin(shelf, recipe, dataset, weights)
+    fresh.name, fresh.filing, fresh.stop = network.name, network.filing, stop
+    lesions = network.run.lesions if same_start and edit.lesions is None else edit.lesions
+    if lesions:
+        _record(fresh, Change(0, 0, lesions=lesions), discard_future=False)
+    return fresh
+
+
+def _edited_cells(run: Run, given: dict[str, list[Any]]) -> dict[str, list[tuple[int, float]]]:
+    own = run.weights
+    arrays = weight_arrays(given, own)
+    run.check_weights(arrays)
+    edited = {name: np.flatnonzero(array != own[name]) for name, array in arrays.items()}
+    return {
+        name: [(int(at), float(arrays[name].flat[at])) for at in cells] for name, cells in edited.items() if len(cells)
+    }
+
+
+def _make_room(network: Network, discard_future: bool) -> None:
+    if network.is_in_the_past and not discard_future:
+        refusal = Conflict(
+            _("This is step %(step)s of %(newest)s. To change the past, fork the network or set discard_future."),
+            step=network.run.step,
+            newest=network.timeline.newest_step,
+        )
+        refusal.details["needs"] = "discard_future"
+        raise refusal
+    network.timeline.end_at(network.run.step, network.run.epoch, network.applied)
+
+
+def _record(network: Network, change: Change, discard_future: bool) -> None:
+    _make_room(network, discard_future)
+    if network.applied >= MAX_CHANGES:
+        raise Refusal(_("A run takes at most %(limit)s changes. Restart it, or undo some."), limit=MAX_CHANGES)
+    network.timeline.changes.append(change)
+    network.apply(change)
+    network.status, network.stopped_by = "ready", None
+
+
+def edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
+    """The network after an edit. The one given may be left half changed, so pass a copy or reread it."""
+    chosen = network.chosen | (edit.settings or {})
+    anew = (
+        edit.restart or edit.model or edit.dataset or edit.first_weights or edit.model_fields_set & {"preset", "seed"}
+    )
+    model = None if anew or not edit.settings else network.recipe.make_model(network.model.task, chosen)
+    if anew or (model and _needs_new_run(network.model, model)):
+        network = _start_again(network, edit, shelf)
+    else:
+        change = Change(network.run.step, network.run.epoch)
+        if model and model.settings.model_dump() != network.model.settings.model_dump():
+            model.check_targets(network.run.examples.targets)
+            change = replace(change, chosen=chosen, settings=model.settings.model_dump())
+        if edit.weights:
+            change = replace(change, weights=_edited_cells(network.run, edit.weights) or None)
+        if edit.lesions is not None and edit.lesions != network.run.lesions:
+            change = replace(change, lesions=edit.lesions)
+        if change.settings or change.weights or change.lesions is not None:
+            _record(network, change, edit.discard_future)
+    if edit.stop:
+        network.stop = network.stop.overridden_by(edit.stop)
+    return network
+
+
+def head_for_undo(network: Network, discard_future: bool) -> Goal:
+    """Take back the last change up to here. The goal leads to the step at which it was made."""
+    if not network.applied:
+        raise Conflict(_("There is no change to undo up to this step."))
+    timeline, index = network.timeline, network.applied - 1
+    change = timeline.changes[index]
+    if change.step < timeline.newest_step and not discard_future:
+        refusal = Conflict(
+            _("Undoing the change at step %(step)s discards the steps after it. Fork first, or set discard_future."),
+            step=change.step,
+        )
+        refusal.details["needs"] = "discard_future"
+        raise refusal
+    timeline.end_at(change.step, change.epoch, index)
+    network.run.curve = network.run.curve.copy()
+    network.go_to(timeline.nearest(change.step))
+    network.run.start_curve()
+    return Goal(until_step=change.step)

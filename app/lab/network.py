@@ -1,0 +1,227 @@
+"""A network: a recipe, the run that it began, and that run's past. Nothing here stores or waits."""
+
+import copy
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from app.data.dataset import Dataset
+from app.data.prepared import Prepared, metric_name
+from app.data.tables import as_numbers
+from app.engine.arrays import Floats
+from app.engine.curve import MAX_EPOCH
+from app.engine.diagnosis import Diagnosis
+from app.engine.messages import Refusal, _
+from app.engine.model import Model
+from app.engine.run import NEVER, NO_RULES, Outcome, Run
+from app.engine.stopping import CONVERGING, StopReason, StopRules
+from app.lab.recipe import Recipe
+from app.lab.requests import Steps
+from app.lab.timeline import Change, Checkpoint, Timeline
+
+Status = Literal["ready", "training", "converged", "stopped", "diverged"]
+_CHECKPOINT_SECONDS = 0.004
+_PATIENCE = 200
+
+
+class Goal(NamedTuple):
+    until_step: int = NEVER
+    until_epoch: int = MAX_EPOCH
+    rules: StopRules = NO_RULES
+
+
+@dataclass(frozen=True)
+class Filing:
+    """Where a network is stored, and what is already there."""
+
+    id: str = ""
+    workspace: str = ""
+    version: int = 0
+    checkpoints: frozenset[str] = frozenset()
+    curve: bytes = b""
+    dataset_id: str | None = None
+
+
+@dataclass
+class Network:
+    recipe: Recipe
+    first_settings: dict[str, Any]  # in force at the start
+    data: Prepared
+    run: Run
+    timeline: Timeline
+    applied: int = 0  # how many of the timeline's changes the run has been through
+    stop: StopRules = field(default_factory=StopRules)  # only the fields that the user has set count
+    status: Status = "ready"
+    stopped_by: StopReason | None = None
+    name: str = ""
+    filing: Filing = field(default_factory=Filing)
+    new_dataset: Dataset | None = None  # came with a request, and is not stored yet
+    _pace: float = 1.0  # how much longer steps take than the model expects
+
+    @property
+    def id(self) -> str:
+        return self.filing.id
+
+    @property
+    def model(self) -> Model[Any]:
+        return self.run.model
+
+    def _settings_change(self, applied: int) -> Change | None:
+        return next((change for change in reversed(self.timeline.changes[:applied]) if change.settings), None)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        change = self._settings_change(self.applied)
+        return change.chosen or {} if change else self.recipe.chosen
+
+    @property
+    def is_in_the_past(self) -> bool:
+        return self.run.step < self.timeline.newest_step
+
+    def rules(self, chosen: StopRules | None = None) -> StopRules:
+        defaults = self.model.stop_rules(self.recipe.preset)
+        if self.run.examples.validation:
+            defaults = defaults.model_copy(update={"patience": _PATIENCE})
+        return defaults.overridden_by(chosen or self.stop)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return {metric_name(part, "error"): error for part, error in self.run.errors.items()} | self.run.scores
+
+    def history(self) -> dict[str, list[Any]]:
+        """The kept epochs up to the present one, and each part's error at them."""
+        epochs, errors = self.run.curve_until_now()
+        return {"epoch": epochs.tolist()} | {metric_name(part, "error"): it.tolist() for part, it in errors.items()}
+
+    def diagnoses(self) -> list[Diagnosis]:
+        return self.model.diagnose(self.run, self.status == "diverged")
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.run, twin.timeline = self.run.copy(), self.timeline.copy()
+        return twin
+
+    def encode(self, inputs: list[Any]) -> Floats:
+        """Rows of inputs from a user, checked and in the network's units."""
+        rows, wanted = as_numbers(inputs, "inputs"), self.data.split.inputs.shape[1]
+        if wanted > 1 and not isinstance(inputs[0], list):
+            rows = rows.T
+        if rows.shape[1] != wanted:
+            raise Refusal(
+                _("inputs has rows of %(count)s values, but this network takes %(wanted)s."),
+                count=rows.shape[1],
+                wanted=wanted,
+            )
+        return self.data.encode(rows)
+
+    def predict(self, inputs: list[Any]) -> tuple[Floats, list[Any] | None]:
+        """The outputs in the data's units and, where there are classes, each row's label."""
+        with np.errstate(all="ignore"):
+            answers = self.run.respond(self.encode(inputs))
+            outputs, targets = self.data.decode(answers), self.data.split.targets
+        for row in np.flatnonzero(~np.isfinite(outputs).all(axis=1)):
+            raise Refusal(_("The output for row %(row)s is too large to hold in a number."), row=int(row) + 1)
+        return outputs, targets.labels(self.data.rounded(answers)) if targets.are_classes else None
+
+    def goal_of(self, steps: Steps) -> Goal:
+        if steps.unit == "row":
+            return Goal(until_step=self.run.step + steps.count)
+        return Goal(until_epoch=min(self.run.epoch + steps.count, MAX_EPOCH))
+
+    def work(self, goal: Goal, seconds: float) -> bool:
+        """Move towards a goal for about this long. True once there, or once training has ended."""
+        expected = self.model.step_seconds
+        first, began = self.run.step, time.perf_counter()
+        until = min(goal.until_step, first + max(1, int(seconds / (expected * self._pace))))
+        outcome = self._advance(goal._replace(until_step=until))
+        if self.run.step == until > first and until < goal.until_step:
+            pace = (time.perf_counter() - began) / (expected * (until - first))
+            self._pace = min(max((self._pace + pace) / 2, 0.2), 20)
+        if self.run.step > self.timeline.newest_step:
+            self.timeline.newest_step, self.timeline.newest_epoch = self.run.step, self.run.epoch
+        if (self.run.step - self.timeline.nearest(self.run.step).step) * expected >= _CHECKPOINT_SECONDS:
+            self.keep_checkpoint()
+        if outcome:
+            self._end(outcome)
+        return outcome is not None or self.run.step >= goal.until_step or self.run.epoch >= goal.until_epoch
+
+    def reach(self, goal: Goal) -> Self:
+        """`work` to the end, for callers with nothing else to do."""
+        while not self.work(goal, 0.02):
+            pass
+        return self
+
+    def _advance(self, goal: Goal) -> Outcome:
+        changes = self.timeline.changes
+        while True:
+            next_change = changes[self.applied].step if self.applied < len(changes) else NEVER
+            outcome = self.run.advance(min(goal.until_step, next_change), goal.until_epoch, goal.rules)
+            if self.run.step != next_change:
+                return outcome
+            while self.applied < len(changes) and changes[self.applied].step == next_change:
+                self.apply(changes[self.applied])
+            if outcome:
+                return outcome
+
+    def _end(self, outcome: StopReason | Literal["diverged"]) -> None:
+        if outcome == "diverged":
+            self.status, self.stopped_by = "diverged", None
+            return
+        stalled = outcome == "min_error_change" and any(found.code == "stalled" for found in self.diagnoses())
+        self.status, self.stopped_by = (
+            "converged" if outcome in CONVERGING and not stalled else "stopped",
+            outcome,
+        )
+
+    def apply(self, change: Change) -> None:
+        model = self.recipe.restore_model(self.data.split, change.settings) if change.settings else None
+        own, edited = self.run.weights, {}
+        for name, cells in (change.weights or {}).items():
+            indices, values = zip(*cells, strict=True)
+            edited[name] = own[name]
+            edited[name].flat[list(indices)] = values
+        self.run.change(model, edited, change.lesions)
+        self.applied += 1
+
+    def keep_checkpoint(self) -> None:
+        self.timeline.keep(self.run.step, self.applied, self.run.moment())
+
+    def go_to(self, checkpoint: Checkpoint) -> None:
+        change = self._settings_change(checkpoint.applied)
+        model = self.recipe.restore_model(self.data.split, (change and change.settings) or self.first_settings)
+        curve = self.run.curve
+        self.run = Run(model, self.data.examples, self.recipe.seed, self.timeline.moment(checkpoint))
+        self.run.curve, self.applied = curve, checkpoint.applied
+
+    def head_for(self, step: int) -> Goal:
+        """Jump as near to a step of the past as can be; the goal replays the rest."""
+        if not 0 <= step <= self.timeline.newest_step:
+            raise Refusal(
+                _("step is %(step)s, but this run has steps from 0 to %(newest)s."),
+                step=step,
+                newest=self.timeline.newest_step,
+            )
+        if not self.is_in_the_past:
+            self.keep_checkpoint()  # a replay on another processor might not give these very bits
+        nearest = self.timeline.nearest(step)
+        if not (nearest.step, nearest.applied) <= (self.run.step, self.applied) or self.run.step > step:
+            self.go_to(nearest)
+        return Goal(until_step=step)
+
+    def best_step(self, rules: StopRules) -> int | None:
+        """The step to go back to now that training has ended, if there is one."""
+        ran_out = self.stopped_by in ("validation", "max_epochs")
+        if rules.keep_best and ran_out and self.run.examples.validation:
+            return int(self.run.clock["best_step"])
+        return None
+
+    def fork(self) -> Self:
+        """An unsaved network with this one's past up to here."""
+        twin = replace(self.copy(), filing=Filing(workspace=self.filing.workspace), status="ready", stopped_by=None)
+        twin.run.curve = self.run.curve.copy()
+        twin.timeline.end_at(self.run.step, self.run.epoch, self.applied)
+        for checkpoint in twin.timeline.checkpoints:
+            twin.timeline.moment(checkpoint)
+        return twin

@@ -1,0 +1,30 @@
+"""The lab from Python, with no server and no database."""
+
+from typing import Any
+
+from app.engine.stopping import StopRules
+from app.lab.data import Shelf
+from app.lab.editing import start
+from app.lab.network import Goal, Network
+from app.lab.requests import NewNetwork, Steps
+from app.lab.validation import refusing
+
+
+def create(**recipe: Any) -> Network:
+    """Takes the fields of `POST /api/networks`."""
+    with refusing():
+        return start(NewNetwork(**recipe), Shelf())
+
+
+def step(network: Network, **steps: Any) -> Network:
+    with refusing():
+        goal = network.goal_of(Steps(**steps))
+    network.status, network.stopped_by = "ready", None
+    return network.reach(goal)
+
+
+def train(network: Network, **stop_rules: Any) -> Network:
+    with refusing():
+        rules = network.rules(StopRules(**stop_rules))
+    best = network.reach(Goal(rules=rules)).best_step(rules)
+    return network if best is None else network.reach(network.head_for(best))

@@ -1,0 +1,58 @@
+"""The lab as one object: opened when the server starts, closed when it stops."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from functools import partial
+
+from app.lab.data import Shelf
+from app.lab.networks import Networks
+from app.lab.records import Records
+from app.lab.threads import Threads
+from app.lab.warmup import Warmup
+from app.store.database import open_database
+from app.store.datasets import DatasetStore
+from app.store.networks import NetworkStore
+from app.store.workspaces import WorkspaceStore
+
+
+class Workspaces:
+    def __init__(self, store: WorkspaceStore, threads: Threads) -> None:
+        self._store, self._threads = store, threads
+
+    async def create(self) -> tuple[str, str]:
+        """A new workspace and its first token."""
+        workspace = await self._threads.answer(self._store.create)
+        return workspace, await self.mint_token(workspace)
+
+    async def mint_token(self, workspace: str) -> str:
+        return await self._threads.answer(partial(self._store.mint_token, workspace))
+
+    async def opened_by(self, token: str) -> str | None:
+        return await self._threads.answer(partial(self._store.opened_by, token))
+
+
+@dataclass(frozen=True)
+class Lab:
+    workspaces: Workspaces
+    networks: Networks
+    threads: Threads
+    warmup: Warmup
+
+
+@contextlib.asynccontextmanager
+async def open_lab(database_url: str) -> AsyncIterator[Lab]:
+    threads, warmup = Threads(), Warmup()
+    compiling = asyncio.create_task(warmup.run())
+    database = await threads.answer(partial(open_database, database_url))
+    shelf = Shelf(DatasetStore(database))
+    networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
+    try:
+        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, threads, warmup)
+    finally:
+        compiling.cancel()
+        await asyncio.wait([compiling])
+        await networks.close()
+        threads.close()
+        database.dispose()

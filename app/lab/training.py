@@ -1,0 +1,90 @@
+"""A network training in the background: slice after slice, shown and saved as it goes."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import dataclass
+from functools import partial
+
+from app.engine.stopping import StopRules
+from app.lab.network import Goal, Network
+from app.lab.records import Records
+from app.lab.threads import Threads
+from app.lab.viewers import Viewers
+from app.store.networks import Stale
+
+_SAVE_SECONDS = 1.5
+_TICK_SECONDS = 1 / 50
+
+
+@dataclass(frozen=True)
+class Order:
+    """How to train."""
+
+    rules: StopRules | None = None  # None: the network's own
+    rows_per_second: float | None = None  # None: flat out
+    needs_viewer: bool = False
+
+
+async def reach(threads: Threads, network: Network, goal: Goal) -> None:
+    while not await threads.train(network.filing.workspace, partial(network.work, goal)):
+        pass
+
+
+class Training:
+    def __init__(self, network: Network, order: Order, threads: Threads, records: Records, viewers: Viewers) -> None:
+        self.order = order
+        self.latest = network  # safe to read from any thread
+        self._threads, self._records, self._viewers = threads, records, viewers
+        self._halt = asyncio.Event()
+        self._by_user = False
+        self.task = asyncio.create_task(self._train())
+
+    async def halt(self, by_user: bool = False) -> None:
+        """Returns once the state is saved."""
+        self._by_user |= by_user
+        self._halt.set()
+        await asyncio.shield(self.task)
+
+    def _show(self, network: Network) -> None:
+        network.name = self.latest.name
+        self.latest = network
+        self._viewers.show(network)
+
+    async def _train(self) -> None:
+        network = await self._threads.answer(self.latest.copy)
+        rules = network.rules(self.order.rules)
+        with contextlib.suppress(Stale):  # another write has taken the lease
+            await self._slices(network, rules)
+            if network.status == "training":
+                network.status, network.stopped_by = ("stopped", "user") if self._by_user else ("ready", None)
+            elif (best := network.best_step(rules)) is not None:
+                await reach(self._threads, network, await self._threads.answer(partial(network.head_for, best)))
+            await self._threads.answer(partial(self._records.save, network))
+            self._show(network)
+
+    async def _slices(self, network: Network, rules: StopRules) -> None:
+        saved = ticked = time.monotonic()
+        due = network.run.step + 1.0
+
+        def work(goal: Goal, seconds: float) -> Network:
+            network.work(goal, seconds)
+            return network.copy()
+
+        while not self._halt.is_set():
+            goal, rate = Goal(rules=rules), self.order.rows_per_second
+            if rate:
+                goal = goal._replace(until_step=int(due))
+            if goal.until_step > network.run.step:
+                snapshot = await self._threads.train(network.filing.workspace, partial(work, goal))
+                if network.status != "training":
+                    return
+                self._show(snapshot)
+                if time.monotonic() - saved >= _SAVE_SECONDS:
+                    saved = time.monotonic()
+                    await self._threads.answer(partial(self._records.save, network))
+            if rate and network.run.step >= goal.until_step:
+                await asyncio.sleep(max(0, _TICK_SECONDS - (time.monotonic() - ticked)))
+            now, step = time.monotonic(), network.run.step
+            # Rows that could not be done in time are let go, so that slowing down takes effect at once.
+            due, ticked = min(max(due, step), step + 1) + (rate or 0) * (now - ticked), now

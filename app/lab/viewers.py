@@ -1,0 +1,47 @@
+"""Who is looking at which network, and the newest state for them to draw."""
+
+import asyncio
+from collections import defaultdict
+
+from app.lab.network import Network
+
+
+class Viewer:
+    """Holds only the newest state of each network, so a slow page skips frames and never queues them."""
+
+    def __init__(self, networks: list[Network]) -> None:
+        self.networks = {network.id: network for network in networks}
+        self.changed = asyncio.Event()
+        self.deleted = False
+
+
+class Viewers:
+    def __init__(self) -> None:
+        self._by_network: defaultdict[str, set[Viewer]] = defaultdict(set)
+
+    def add(self, viewer: Viewer) -> None:
+        for network_id in viewer.networks:
+            self._by_network[network_id].add(viewer)
+
+    def remove(self, viewer: Viewer) -> None:
+        for network_id in viewer.networks:
+            self._by_network[network_id].discard(viewer)
+            if not self._by_network[network_id]:
+                del self._by_network[network_id]
+
+    def __contains__(self, network_id: str) -> bool:
+        return network_id in self._by_network
+
+    def __len__(self) -> int:
+        return len(self._by_network)
+
+    def show(self, network: Network) -> None:
+        """Nobody may change `network` after this."""
+        for viewer in self._by_network.get(network.id, ()):
+            viewer.networks[network.id] = network
+            viewer.changed.set()
+
+    def show_deleted(self, network_id: str) -> None:
+        for viewer in self._by_network.get(network_id, ()):
+            viewer.deleted = True
+            viewer.changed.set()

@@ -1,0 +1,42 @@
+"""Workspaces, and the tokens that open them. Only a token's hash is stored."""
+
+import hashlib
+import secrets
+import time
+
+from sqlalchemy import Engine, bindparam, insert, select
+
+from app.store.database import new_id
+from app.store.tables import tokens, workspaces
+
+_FIND = select(tokens.c.workspace_id).where(tokens.c.hash == bindparam("hash"))
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class WorkspaceStore:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def create(self) -> str:
+        workspace = new_id()
+        with self._engine.begin() as connection:
+            connection.execute(insert(workspaces), {"id": workspace, "created_at": time.time()})
+        return workspace
+
+    def exists(self, workspace: str) -> bool:
+        with self._engine.connect() as connection:
+            return connection.scalar(select(workspaces.c.id).where(workspaces.c.id == workspace)) is not None
+
+    def mint_token(self, workspace: str) -> str:
+        token = secrets.token_urlsafe(32)
+        with self._engine.begin() as connection:
+            connection.execute(insert(tokens), {"hash": _hash(token), "workspace_id": workspace})
+        return token
+
+    def opened_by(self, token: str) -> str | None:
+        with self._engine.connect() as connection:
+            workspace: str | None = connection.scalar(_FIND, {"hash": _hash(token)})
+        return workspace
