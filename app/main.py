@@ -1,0 +1,44 @@
+"""The application: the API, the pages and what they stand on."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from app.lab.service import open_lab
+from app.settings import ServerSettings
+from app.web import api, errors, pages
+from app.web.guard import Guard
+from app.web.templating import folder
+
+MAX_BODY_BYTES = 50_000_000
+
+
+def create_app(settings: ServerSettings | None = None) -> FastAPI:
+    @contextlib.asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with open_lab((settings or ServerSettings()).prepare_database_url()) as app.state.lab:
+            yield
+
+    app = FastAPIOffline(
+        title="Soma Lab",
+        version=version("somalab"),
+        description=api.DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        favicon_url="static/icon.svg",
+        max_body_size=MAX_BODY_BYTES,
+        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    app.add_middleware(Guard)
+    errors.install(app)
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=folder("static")), name="static")
+    return app
+
+
+app = create_app()

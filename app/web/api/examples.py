@@ -1,0 +1,48 @@
+"""Request bodies that /docs offers. Each one runs as it stands."""
+
+from typing import Any
+
+from fastapi import Body
+from fastapi.openapi.models import Example
+
+
+def _body(examples: dict[str, dict[str, Any]]) -> Any:
+    return Body(openapi_examples={title: Example(summary=title, value=value) for title, value in examples.items()})
+
+
+NEW_NETWORK = _body(
+    {
+        "XOR with a hidden layer": {"model": "mlp", "dataset": "xor", "seed": 1},
+        "Fausett's perceptron on AND": {"model": "perceptron", "dataset": "and_bipolar", "preset": "fausett"},
+        "Spirals with a test share": {
+            "model": "mlp",
+            "dataset": {"name": "spiral", "size": 300, "noise": 0.1, "test_share": 0.25},
+            "settings": {"hidden": [8, 8]},
+        },
+        "Your own rows and first weights": {
+            "model": "mlp",
+            "dataset": {"inputs": [[0.4, -0.7]], "targets": [0.1]},
+            "preset": "notes",
+            "settings": {"hidden": [2]},
+            "weights": {
+                "W1": [[0.1, -0.2], [0.4, 0.2]],
+                "b1": [-0.5, -0.2],
+                "W2": [[0.2, -0.5]],
+                "b2": [-0.6],
+            },
+        },
+    }
+)
+STEPS = _body({"One row": {"unit": "row", "count": 1}, "Ten epochs": {"unit": "epoch", "count": 10}})
+TRAINING = _body({"The default rules": {}, "Exactly 500 epochs": {"max_epochs": 500, "target_error": None}})
+INPUTS = _body({"A truth table's rows": {"inputs": [[0, 0], [0, 1], [1, 0], [1, 1]]}})
+EDIT = _body(
+    {
+        "Rename": {"name": "My first network"},
+        "Change the rate in mid-run": {"settings": {"learning_rate": 0.05}},
+        "Cut a neuron": {"lesions": {"n1.0": "cut"}},
+        "Restart from the same weights": {"restart": True},
+        "Restart with a new seed": {"seed": None},
+    }
+)
+REWIND = _body({"To the start": {"step": 0}})

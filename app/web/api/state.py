@@ -1,0 +1,89 @@
+"""A network as the API shows it."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import Depends
+from pydantic import BaseModel, Field
+
+from app.engine.diagnosis import Diagnosis
+from app.engine.model import Lesions
+from app.engine.stopping import StopReason, StopRules
+from app.lab.network import Network, Status
+from app.lab.records import summary
+from app.web.access import TheLab, Tongue
+from app.web.language import Language
+
+
+class Summary(BaseModel):
+    id: str
+    name: str
+    model: str
+    dataset: Annotated[str, Field(description="A built-in name or a stored set's id.")]
+    seed: int
+    step: Annotated[int, Field(description="Rows presented.")]
+    epoch: Annotated[int, Field(description="Whole passes through the training rows.")]
+    status: Status
+    stopped_by: StopReason | None
+    metrics: Annotated[dict[str, float], Field(description="After the last whole epoch, or the last edit.")]
+
+
+class RemedyShown(BaseModel):
+    label: str
+    change: Annotated[dict[str, Any], Field(description="Send this as a PATCH to apply it.")]
+
+
+class DiagnosisShown(BaseModel):
+    code: str
+    message: str
+    remedy: RemedyShown | None
+
+
+class Scale(BaseModel):
+    """scaled = (value − offset) / unit"""
+
+    offset: list[float]
+    unit: list[float]
+
+
+class State(Summary):
+    preset: str | None
+    dataset_options: dict[str, Any]
+    settings: Annotated[dict[str, Any], Field(description="All of them, as in force.")]
+    stop: Annotated[StopRules, Field(description="The rules that the page's Play obeys.")]
+    newest_step: Annotated[int, Field(description="More than `step` after a rewind.")]
+    weights: dict[str, list[Any]]
+    lesions: Lesions
+    scaling: dict[str, Scale]
+    diagnoses: list[DiagnosisShown]
+
+
+def _diagnosis(found: Diagnosis, language: Language) -> DiagnosisShown:
+    remedy = found.remedy and RemedyShown(label=language.say(found.remedy.label), change=dict(found.remedy.change))
+    return DiagnosisShown(code=found.code, message=language.say(found.message), remedy=remedy)
+
+
+def state_of(network: Network, language: Language) -> State:
+    scalers = {"inputs": network.data.input_scaler, "targets": network.data.target_scaler}
+    return State(
+        id=network.id,
+        name=network.name,
+        **summary(network),
+        preset=network.recipe.preset,
+        dataset_options=network.recipe.dataset.model_dump(exclude={"name"}, exclude_none=True),
+        settings=network.model.settings.model_dump(),
+        stop=network.rules(),
+        newest_step=network.timeline.newest_step,
+        weights={name: array.tolist() for name, array in network.run.weights.items()},
+        lesions=network.run.lesions,
+        scaling={side: Scale(offset=it.offset.tolist(), unit=it.unit.tolist()) for side, it in scalers.items()},
+        diagnoses=[_diagnosis(found, language) for found in network.diagnoses()],
+    )
+
+
+async def _presenter(lab: TheLab, language: Tongue) -> Callable[[Network], Awaitable[State]]:
+    return lambda network: lab.threads.answer(partial(state_of, network, language))
+
+
+Present = Annotated[Callable[[Network], Awaitable[State]], Depends(_presenter)]

@@ -1,0 +1,76 @@
+"""Every failure as an RFC 9457 problem document for programs, or as a page for people."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+
+from app.engine.messages import Conflict, NotFound, Refusal, _
+from app.lab.validation import refusal_for
+from app.web.access import Unauthorized
+from app.web.language import language_of
+from app.web.templating import page, root_of
+
+PROBLEM_TYPE = "application/problem+json"
+_STATUS = {Unauthorized: 401, NotFound: 404, Conflict: 409}
+_HTTP_ERRORS = {
+    400: _("The request's body could not be read."),
+    404: _("There is nothing at this address."),
+    405: _("This address does not take that method."),
+    413: _("The request is too large; the limit is 50 MB."),
+}
+SERVER_FAULT = _("Something went wrong on the server. Your saved work is unchanged.")
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+def answer(
+    connection: HTTPConnection, status: int, refusal: Refusal, headers: Mapping[str, str] | None = None
+) -> Response:
+    detail = language_of(connection).say(refusal.message).encode(errors="replace").decode()
+    if not connection.url.path.removeprefix(root_of(connection)).startswith("/api"):
+        fragment = "hx-request" in connection.headers
+        response = page(connection, "notice.html" if fragment else "error.html", status, detail=detail)
+        response.headers.update({"HX-Retarget": "#notice", "HX-Reswap": "outerHTML"} if fragment else {})
+        return response
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail).model_dump() | refusal.details
+    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return Response(json.dumps(problem), status, {**(headers or {}), **challenge}, PROBLEM_TYPE)
+
+
+def _invalid(error: RequestValidationError) -> Refusal:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return Refusal(_("The body is not valid JSON: see character %(place)s."), place=first["loc"][-1])
+    if isinstance(first.get("input"), bytes):
+        return Refusal(_("Send the body as JSON, with the header “Content-Type: application/json”."))
+    return refusal_for([{**first, "loc": first["loc"][1:]}])
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, refusal: Refusal) -> Response:
+        return answer(request, _STATUS.get(type(refusal), 422), refusal)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        return answer(request, 422, _invalid(error))
+
+    @app.exception_handler(HTTPException)
+    async def unservable(request: Request, error: HTTPException) -> Response:
+        refusal = Refusal(_HTTP_ERRORS.get(error.status_code, _HTTP_ERRORS[400]))
+        return answer(request, error.status_code, refusal, error.headers)
+
+    @app.exception_handler(Exception)
+    async def broken(request: Request, _error: Exception) -> Response:
+        return answer(request, 500, Refusal(SERVER_FAULT))
