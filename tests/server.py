@@ -1,0 +1,74 @@
+"""A real `somalab serve` process, for tests and benchmarks that need sockets, a browser or a crash."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx2
+
+START_SECONDS = 60
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """Keeps its address when it is started again. As a context manager, it starts and stops."""
+
+    def __init__(self, data_dir):
+        self.data_dir = Path(data_dir)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.data_dir / "server.log"
+        self.process = None
+
+    def start(self):
+        self.data_dir.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "app", "serve", "--port", str(self.port)],
+                cwd=Path(__file__).parents[1],
+                env=os.environ | {"SOMALAB_DATA_DIR": str(self.data_dir)},
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # so that `kill` also reaches its compiling subprocess
+            )
+        deadline = time.monotonic() + START_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(httpx2.TransportError), self.client() as client:
+                client.get("/healthz").raise_for_status()
+                return self
+            time.sleep(0.1)
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
+
+    def client(self):
+        """Its timeout allows for a first request that waits for the kernels to compile."""
+        return httpx2.Client(base_url=self.url, timeout=300, trust_env=False)
+
+    def kill(self):
+        """As `kill -9`: the server gets no chance to save."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        except subprocess.TimeoutExpired:
+            self.kill()
+            raise
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_error):
+        self.stop()
