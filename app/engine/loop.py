@@ -58,6 +58,7 @@ class Plan(NamedTuple):
     min_error_change: float
     patience: int
     stop_when_quiet: bool
+    bare: bool = False  # leave the epoch open: its error pass would overwrite the rule's scratch arrays
 
 
 class Lesson(IntEnum):
@@ -136,6 +137,8 @@ def make_loop(learn: Learn, measure: Measure) -> Loop:
                     clock.repeats = 0
                     clock.batch_start = batch_end
 
+            if plan.bare:
+                break
             quiet = plan.stop_when_quiet and clock.corrections == 0
             clock.epoch += 1
             clock.cursor = clock.batch_start = clock.corrections = 0

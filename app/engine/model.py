@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
+from app.engine.arithmetic.lines import Explanation, Phase
 from app.engine.arrays import Arrays, Floats
 from app.engine.diagnosis import Diagnosis
 from app.engine.loop import Loop, Rows
@@ -13,6 +14,7 @@ from app.engine.settings import Preset, Settings
 from app.engine.stopping import StopReason, StopRules
 
 if TYPE_CHECKING:
+    from app.engine.arithmetic.step import Step
     from app.engine.run import Run
 
 S = TypeVar("S", bound=Settings)
@@ -142,6 +144,14 @@ class Model(ABC, Generic[S]):
     @abstractmethod
     def respond(self, machine: Any, inputs: Floats) -> Floats:
         """The outputs for each row of scaled inputs."""
+
+    def explain(self, step: "Step") -> Explanation:
+        """A step's arithmetic, with results read from `step.after`. See docs/arithmetic.md."""
+        return Explanation([])
+
+    def explain_answer(self, run: "Run", inputs: Floats) -> list[Phase]:
+        """How the run answers one row of scaled inputs."""
+        return []
 
     def diagnose(self, run: "Run", diverged: bool) -> list[Diagnosis]:
         """What is wrong with a run. Every state that users see asks this, so it must be quick."""

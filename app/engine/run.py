@@ -190,12 +190,20 @@ class Run:
         }
         return reasons[ending]
 
+    def take_bare_step(self, batch_size: int) -> None:
+        """One step and no error pass, for reading the scratch arrays. The run cannot go on afterwards."""
+        plan = self._plan(self.step + 1, NEVER, NO_RULES)
+        self._follow(plan._replace(batch_size=batch_size, bare=True))
+
     def _score(self) -> None:
         if self.examples.score:
             self.scores = self.examples.score(self.rows.answers)
 
     def _call_loop(self, until_step: int, until_epoch: int, rules: StopRules) -> Ending:
-        plan = Plan(
+        return self._follow(self._plan(until_step, until_epoch, rules))
+
+    def _plan(self, until_step: int, until_epoch: int, rules: StopRules) -> Plan:
+        return Plan(
             until_step,
             until_epoch,
             self.model.batch_size,
@@ -207,6 +215,8 @@ class Run:
             rules.patience if rules.patience and self.examples.validation else OFF,
             rules is not NO_RULES and self.model.quiet_epoch is not None,
         )
+
+    def _follow(self, plan: Plan) -> Ending:
         with np.errstate(all="ignore"):  # rules in NumPy overflow on their way to diverging
             return self.model.loop(self.machine, self.rows, self._clocks, plan, self.curve)
 
