@@ -15,7 +15,7 @@ from app.data.dataset import Dataset
 from app.data.targets import Targets
 from app.engine.messages import Message, Refusal, _
 
-OPTIONS = ("size", "noise", "bits")
+OPTIONS = ("size", "noise", "bits", "window")
 GATES, BIPOLAR_GATES = _("Gates, 0 and 1"), _("Gates, −1 and 1")
 _POINTS, _OTHERS = _("Points on a plane"), _("More")
 
@@ -88,9 +88,9 @@ BUILT_IN = {
 }
 
 
-def with_defaults(choice: DataChoice) -> DataChoice:
-    """The choice with every option that its set takes spelled out."""
-    defaults = BUILT_IN[choice.name].options if choice.name in BUILT_IN else {}
+def with_defaults(choice: DataChoice, defaults: Mapping[str, Any] | None = None) -> DataChoice:
+    """The choice with every option that its set takes spelled out. A stored set brings its own `defaults`."""
+    defaults = BUILT_IN[choice.name].options if defaults is None else defaults
     given = choice.model_dump(include=set(OPTIONS), exclude_none=True)
     for option in given.keys() - defaults.keys():
         raise Refusal(_("dataset.%(option)s does not apply to %(name)s."), option=option, name=choice.name)

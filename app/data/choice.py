@@ -21,6 +21,14 @@ class DataOptions(Strict):
     validation_share: Annotated[
         Share, Shown(_("Validation share"), _("The share of rows held out to decide when to stop."))
     ] = 0.0
+    hold_out: Annotated[
+        Literal["stratified", "random", "last"],
+        Shown(
+            _("Rows held out"),
+            _("Which rows go to validation and test. A time series always holds out its last ones."),
+            {"stratified": _("At random, classes in proportion"), "random": _("At random"), "last": _("The last ones")},
+        ),
+    ] = "stratified"
     derived: Annotated[
         list[Literal["squares", "product", "sines"]],
         Field(max_length=3),
@@ -49,3 +57,7 @@ class DataChoice(DataOptions):
     bits: Annotated[Annotated[int, Field(ge=2, le=12)] | None, Shown(_("Bits"), _("How many inputs."), main=True)] = (
         None
     )
+    window: Annotated[
+        Annotated[int, Field(ge=1, le=500)] | None,
+        Shown(_("Window"), _("How many past values of a time series the network sees."), main=True),
+    ] = None

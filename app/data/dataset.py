@@ -5,9 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from app.data.categories import InputColumn
+from app.data.layout import Layout
+from app.data.table import Table
 from app.data.tables import as_numbers, as_rows
 from app.data.targets import Targets
-from app.engine.arrays import Floats
+from app.engine.arrays import Floats, Integers
 from app.engine.messages import Refusal, _
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -25,6 +28,10 @@ class Dataset:
     input_names: tuple[str, ...] = ()
     picture: tuple[int, int] | None = None  # rows and columns, where the inputs are pixels
     built_in: bool = False  # its names are ours, so they can be translated
+    input_columns: tuple[InputColumn, ...] = ()  # as the user gives them, if some name categories
+    parts: Integers | None = None  # a given split: 0 for training, 1 for validation, 2 for test
+    series: bool = False  # rows are moments in time; the inputs begin with the targets' own columns
+    source: tuple[Table, Layout] | None = None  # what a stored set was built from
 
     def __post_init__(self) -> None:
         if not self.input_names:

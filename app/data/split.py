@@ -9,6 +9,7 @@ from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.data.derived import derived_names, with_derived
 from app.data.targets import Targets
+from app.data.windows import windowed
 from app.engine.arrays import Floats, Integers
 from app.engine.messages import Message, Refusal, _
 from app.engine.model import Task
@@ -49,10 +50,12 @@ class Split:
         return Task(self.features.shape[1], len(targets.low), self.training, targets.are_classes, bipolar)
 
 
-def _held_out_first(targets: Targets, seed: int) -> Integers:
-    """The rows in a random order of which every beginning holds the classes in proportion."""
+def _held_out_first(targets: Targets, method: str, seed: int) -> Integers:
+    """The order in which rows are held out. When stratified, every beginning holds the classes in proportion."""
+    if method == "last":
+        return np.arange(len(targets.values))[::-1]
     keys = uniform(stream_for(seed, Purpose.SPLIT), len(targets.values))
-    if not targets.are_classes:
+    if method == "random" or not targets.are_classes:
         return np.argsort(keys)
     classes = targets.class_of_row
     by_class, counts = np.lexsort((keys, classes)), np.bincount(classes)
@@ -61,16 +64,22 @@ def _held_out_first(targets: Targets, seed: int) -> Integers:
 
 
 def split(dataset: Dataset, choice: DataChoice, classes_only: bool) -> Split:
-    targets = dataset.targets.as_classes() if classes_only else dataset.targets
-    count = len(dataset.inputs)
+    """The shares are taken from the rows that a given split leaves for training."""
+    # Shares of the whole series, so that every window is tested on the same moments.
     tests, validation = (
-        max(1, round(count * share)) if share else 0 for share in (choice.test_share, choice.validation_share)
+        max(1, round(len(dataset.inputs) * share)) if share else 0
+        for share in (choice.test_share, choice.validation_share)
     )
-    if tests + validation >= count:
+    if choice.window:
+        dataset = windowed(dataset, choice.window)
+    targets = dataset.targets.as_classes() if classes_only else dataset.targets
+    part = np.zeros(len(dataset.inputs), np.int64) if dataset.parts is None else dataset.parts.copy()
+    free = np.flatnonzero(part == 0)
+    if tests + validation >= len(free):
         raise Refusal(_("No row is left for training. Hold out fewer rows."))
-    part = np.zeros(count, np.int8)
     if tests + validation:
-        order = _held_out_first(targets, choice.seed)
+        order = free[_held_out_first(targets.take(free), "last" if dataset.series else choice.hold_out, choice.seed)]
         part[order[:tests]], part[order[tests : tests + validation]] = 2, 1
     rows = np.argsort(part, kind="stable")
+    validation, tests = np.bincount(part, minlength=3)[1:].tolist()
     return Split(dataset, choice, rows, dataset.inputs[rows], targets.take(rows), validation, tests)

@@ -13,30 +13,15 @@ from app.data.dataset import Dataset
 from app.data.prepared import Prepared
 from app.data.scaling import Scaler
 from app.data.split import Split, split
-from app.data.targets import Targets
 from app.engine.messages import NotFound, Refusal, _
 from app.engine.registry import model_named
+from app.lab.dataset_records import dataset_of
 from app.lab.requests import InlineData
 from app.store.datasets import DatasetStore
-from app.store.packing import Record
 
 T = TypeVar("T")
 _CACHE_BYTES = 400_000_000
 _OVERHEAD_BYTES = 200_000  # with the drawings that hang on a set
-
-
-def dataset_record(dataset: Dataset) -> Record:
-    targets = dataset.targets
-    document = {"input_names": dataset.input_names, "picture": dataset.picture, "kind": targets.kind}
-    arrays = {"inputs": dataset.inputs, "targets": targets.values, "low": targets.low, "high": targets.high}
-    return Record(document | {"names": targets.names}, arrays)
-
-
-def _dataset_of(record: Record) -> Dataset:
-    document, arrays = record.document, record.arrays
-    targets = Targets(arrays["targets"], document["kind"], arrays["low"], arrays["high"], tuple(document["names"]))
-    picture = document["picture"] and tuple(document["picture"])
-    return Dataset(arrays["inputs"], targets, tuple(document["input_names"]), picture)
 
 
 class Shelf:
@@ -47,13 +32,14 @@ class Shelf:
         self._cache: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_CACHE_BYTES, lambda entry: entry[1])
         self._lock = Lock()
 
-    def _cached(self, key: Hashable, make: Callable[[], T], dataset_of: Callable[[T], Dataset]) -> T:
+    def _cached(self, key: Hashable, make: Callable[[], T], set_of: Callable[[T], Dataset]) -> T:
         with self._lock:
             entry = self._cache.get(key)
         if entry is None:
             value = make()
-            dataset = dataset_of(value)
-            size = dataset.inputs.nbytes + dataset.targets.values.nbytes + _OVERHEAD_BYTES
+            dataset = set_of(value)
+            # The table, the set and its reordered rows each hold the numbers.
+            size = 3 * (dataset.inputs.nbytes + dataset.targets.values.nbytes) + _OVERHEAD_BYTES
             entry = (value, min(size, _CACHE_BYTES // 4))
             with self._lock:
                 self._cache[key] = entry
@@ -65,16 +51,16 @@ class Shelf:
             options = data.model_dump(include=set(DataOptions.model_fields))
             return DataChoice(name=secrets.token_hex(8), **options), Dataset.of_lists(data.inputs, data.targets)
         choice = DataChoice(name=data) if isinstance(data, str) else data
-        owned = choice.name in built_in.BUILT_IN or (
-            workspace and self._store and self._store.owns(workspace, choice.name)
-        )
-        if not owned:
+        if choice.name in built_in.BUILT_IN:
+            return built_in.with_defaults(choice), None
+        entry = self._store.entry(workspace, choice.name) if workspace and self._store else None
+        if entry is None:
             raise Refusal(
                 _("dataset is %(name)s, but must be the id of one of your sets, or one of %(names)s."),
                 name=choice.name,
                 names=", ".join(built_in.BUILT_IN),
             )
-        return built_in.with_defaults(choice), None
+        return built_in.with_defaults(choice, entry.summary["options"]), None
 
     def _dataset(self, choice: DataChoice) -> Dataset:
         if choice.name in built_in.BUILT_IN:
@@ -82,7 +68,7 @@ class Shelf:
         record = self._store.read(choice.name) if self._store else None
         if record is None:
             raise NotFound(_("The data set %(id)s no longer exists."), id=choice.name)
-        return _dataset_of(record)
+        return dataset_of(record)
 
     def split(self, choice: DataChoice, model: str, dataset: Dataset | None = None) -> Split:
         wanted = model_named(model).targets

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from app.data.categories import coded_rows
 from app.data.dataset import Dataset
 from app.data.prepared import Prepared, metric_name
-from app.data.tables import as_numbers
 from app.engine.arrays import Floats
 from app.engine.curve import MAX_EPOCH
 from app.engine.diagnosis import Diagnosis
@@ -105,16 +105,8 @@ class Network:
 
     def encode(self, inputs: list[Any]) -> Floats:
         """Rows of inputs from a user, checked and in the network's units."""
-        rows, wanted = as_numbers(inputs, "inputs"), self.data.split.inputs.shape[1]
-        if wanted > 1 and not isinstance(inputs[0], list):
-            rows = rows.T
-        if rows.shape[1] != wanted:
-            raise Refusal(
-                _("inputs has rows of %(count)s values, but this network takes %(wanted)s."),
-                count=rows.shape[1],
-                wanted=wanted,
-            )
-        return self.data.encode(rows)
+        dataset = self.data.split.dataset
+        return self.data.encode(coded_rows(dataset.input_columns, inputs, dataset.inputs.shape[1]))
 
     def predict(self, inputs: list[Any]) -> tuple[Floats, list[Any] | None]:
         """The outputs in the data's units and, where there are classes, each row's label."""

@@ -11,7 +11,8 @@ from app.data.scaling import Scaler
 from app.engine.messages import NotFound, _
 from app.engine.run import Moment, Run
 from app.engine.stopping import StopRules
-from app.lab.data import Shelf, dataset_record
+from app.lab.data import Shelf
+from app.lab.dataset_records import new_dataset
 from app.lab.network import Filing, Network, Status
 from app.lab.recipe import Recipe
 from app.lab.timeline import Change, Checkpoint, Timeline
@@ -139,7 +140,7 @@ class Records:
             },
             dropped_checkpoints=filing.checkpoints - filed.checkpoints,
             dataset_id=filed.dataset_id,
-            new_dataset=dataset_record(network.new_dataset) if network.new_dataset else None,
+            new_dataset=new_dataset(network.new_dataset) if network.new_dataset else None,
             dropped_dataset=filing.dataset_id if filing.dataset_id != filed.dataset_id else None,
         )
         self.store.write(writing)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.lab.data import Shelf
+from app.lab.datasets import Datasets
 from app.lab.networks import Networks
 from app.lab.records import Records
 from app.lab.threads import Threads
@@ -37,6 +38,7 @@ class Workspaces:
 class Lab:
     workspaces: Workspaces
     networks: Networks
+    datasets: Datasets
     threads: Threads
     warmup: Warmup
 
@@ -48,8 +50,9 @@ async def open_lab(database_url: str) -> AsyncIterator[Lab]:
     database = await threads.answer(partial(open_database, database_url))
     shelf = Shelf(DatasetStore(database))
     networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
+    datasets = Datasets(DatasetStore(database), threads)
     try:
-        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, threads, warmup)
+        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup)
     finally:
         compiling.cancel()
         await asyncio.wait([compiling])

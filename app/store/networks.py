@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Row, bindparam, delete, insert, select, update
 
 from app.engine.arrays import Arrays
-from app.store.datasets import add_dataset, drop_if_unused
+from app.store.datasets import NewDataset, add_dataset, drop_if_unused
 from app.store.packing import Record, pack
 from app.store.tables import checkpoints, curves, networks
 
@@ -32,7 +32,7 @@ class Writing:
     new_checkpoints: Mapping[str, Record]
     dropped_checkpoints: Collection[str]
     dataset_id: str | None
-    new_dataset: Record | None
+    new_dataset: NewDataset | None
     dropped_dataset: str | None
 
 

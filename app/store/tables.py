@@ -44,7 +44,9 @@ datasets = Table(
     Column("id", String(32), primary_key=True),
     _owner("workspaces", "workspace_id", index=True),
     Column("inline", Boolean, nullable=False),  # came inside a recipe, and goes with its last network
+    Column("name", Text, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("summary", JSON, nullable=False),  # all but the cells
     Column("document", JSON, nullable=False),
     Column("arrays", LargeBinary, nullable=False),
 )

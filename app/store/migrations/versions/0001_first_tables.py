@@ -32,7 +32,8 @@ def upgrade() -> None:
         "datasets",
         _id(),
         _owner("workspaces", "workspace_id", index=True),
-        *_required(inline=sa.Boolean, created_at=sa.Double, document=sa.JSON, arrays=sa.LargeBinary),
+        *_required(inline=sa.Boolean, name=sa.Text, created_at=sa.Double, summary=sa.JSON),
+        *_required(document=sa.JSON, arrays=sa.LargeBinary),
     )
     op.create_table(
         "networks",

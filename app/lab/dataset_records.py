@@ -1,0 +1,74 @@
+"""Data sets to and from the store. This is a stored format: later releases must go on reading it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sqlalchemy import Row
+
+from app.data.building import build, table_of
+from app.data.dataset import Dataset
+from app.data.layout import Layout
+from app.data.table import Column, Table
+from app.data.windows import USUAL_WINDOW
+from app.engine.messages import Message
+from app.store.datasets import NewDataset
+from app.store.packing import Record
+
+
+@dataclass(frozen=True)
+class StoredSet:
+    """All about a stored set but its cells."""
+
+    id: str
+    name: str
+    created_at: float
+    row_count: int
+    columns: list[dict[str, str]]  # name, type and role
+    layout: Layout
+    options: dict[str, Any]  # those of DataChoice that it takes, with their defaults
+    notes: list[Message]  # what reading it skipped or assumed
+
+    @classmethod
+    def of_row(cls, row: Row[Any]) -> Self:
+        summary = row.summary
+        parsed = {"layout": Layout(**summary["layout"]), "notes": [Message(**note) for note in summary["notes"]]}
+        return cls(row.id, row.name, row.created_at, **summary | parsed)
+
+
+def dataset_record(dataset: Dataset) -> Record:
+    table, layout = table_of(dataset)
+    document = {
+        "names": table.names,
+        "texts": [column.texts for column in table.columns],
+        "has_header": table.has_header,
+        "layout": layout.model_dump(),
+    }
+    return Record(document, {"columns": np.stack([column.values for column in table.columns])})
+
+
+def new_dataset(dataset: Dataset, name: str = "", notes: Sequence[Message] = ()) -> NewDataset:
+    """The values of `notes` must be plain JSON."""
+    table, layout = table_of(dataset)
+    summary = {
+        "row_count": table.row_count,
+        "columns": [
+            {"name": column.name, "type": column.type, "role": role}
+            for column, role in zip(table.columns, layout.roles, strict=True)
+        ],
+        "layout": layout.model_dump(),
+        "options": {"window": min(USUAL_WINDOW, table.row_count // 2)} if layout.series else {},
+        "notes": [vars(note) for note in notes],
+    }
+    return NewDataset(name, summary, dataset_record(dataset))
+
+
+def stored_table(record: Record) -> Table:
+    document = record.document
+    columns = map(Column, document["names"], record.arrays["columns"], map(tuple, document["texts"]))
+    return Table(tuple(columns), document["has_header"])
+
+
+def dataset_of(record: Record) -> Dataset:
+    return build(stored_table(record), Layout(**record.document["layout"]))

@@ -1,0 +1,87 @@
+"""Everything that can be done to a workspace's own data sets. A set never changes: new roles make a new set."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from app.data.building import build
+from app.data.layout import Layout
+from app.data.suggestion import suggest
+from app.data.table import Cell, Table
+from app.engine.messages import Conflict, Message, NotFound, _
+from app.lab.dataset_records import StoredSet, new_dataset, stored_table
+from app.lab.threads import Threads
+from app.lab.validation import refusing
+from app.store.database import new_id
+from app.store.datasets import DatasetStore, InUse
+
+
+def _not_found(dataset_id: str) -> NotFound:
+    return NotFound(_("Your workspace has no data set %(id)s."), id=dataset_id[:40])
+
+
+class Datasets:
+    def __init__(self, store: DatasetStore, threads: Threads) -> None:
+        self._store, self._threads = store, threads
+
+    async def create(
+        self, workspace: str, name: str, table: Table, layout: Layout | None = None, notes: Sequence[Message] = ()
+    ) -> StoredSet:
+        """Without a layout, it gets the suggested one."""
+        dataset_id = new_id()
+
+        def add() -> None:
+            chosen, reasons = (layout, []) if layout else suggest(table)
+            self._store.add(workspace, dataset_id, new_dataset(build(table, chosen), name, [*notes, *reasons]))
+
+        await self._threads.answer(add)
+        return await self.get(workspace, dataset_id)
+
+    async def get(self, workspace: str, dataset_id: str) -> StoredSet:
+        row = await self._threads.answer(partial(self._store.entry, workspace, dataset_id))
+        if row is None:
+            raise _not_found(dataset_id)
+        return StoredSet.of_row(row)
+
+    async def newest(self, workspace: str, offset: int = 0, limit: int = 1000) -> list[StoredSet]:
+        """Without those that came inside a network's recipe."""
+        return await self._threads.answer(
+            lambda: [StoredSet.of_row(row) for row in self._store.newest(workspace, offset, limit)]
+        )
+
+    async def table(self, workspace: str, dataset_id: str) -> Table:
+        def read() -> Table:
+            record = self._store.entry(workspace, dataset_id) and self._store.read(dataset_id)
+            if not record:
+                raise _not_found(dataset_id)
+            return stored_table(record)
+
+        return await self._threads.answer(read)
+
+    async def rows(self, workspace: str, dataset_id: str, offset: int, limit: int) -> list[list[Cell]]:
+        table = await self.table(workspace, dataset_id)
+        return await self._threads.answer(partial(table.rows, offset, limit))
+
+    async def rename(self, workspace: str, dataset_id: str, name: str) -> StoredSet:
+        await self._threads.answer(partial(self._store.rename, workspace, dataset_id, name))
+        return await self.get(workspace, dataset_id)
+
+    async def derive(
+        self, workspace: str, dataset_id: str, changes: dict[str, Any], name: str | None = None
+    ) -> StoredSet:
+        """A new set of the same table, with these fields of its layout changed."""
+        old = await self.get(workspace, dataset_id)
+        with refusing():
+            layout = Layout(**old.layout.model_dump() | changes)
+        return await self.create(workspace, name or old.name, await self.table(workspace, dataset_id), layout)
+
+    async def delete(self, workspace: str, dataset_id: str) -> None:
+        stored = await self.get(workspace, dataset_id)
+        try:
+            await self._threads.answer(partial(self._store.delete, workspace, dataset_id))
+        except InUse:
+            refusal = Conflict(
+                _("“%(name)s” is in use. First delete the networks and experiments that train on it."), name=stored.name
+            )
+            refusal.details["networks"] = await self._threads.answer(partial(self._store.users, dataset_id))
+            raise refusal from None
