@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from app.engine.arrays import Arrays, Floats, Integers
+from app.engine.messages import Message, _
 from app.engine.run import Run
 
 
@@ -48,6 +49,26 @@ class Step:
         before = self.before
         end = min(before.clock["batch_start"] + before.model.batch_size, before.examples.training)
         return max(int(end - before.clock["cursor"]) - 1, 0)
+
+    @property
+    def note(self) -> Message | None:
+        """What the loop did with the row, if not simply to learn from it."""
+        count = len(self.batch)
+        if self.after.clock["repeats"]:
+            return Message(_("This row's error was above the tolerance, so it will be shown again."))
+        if self.rows_to_come:
+            text = _(
+                "Row %(place)s of a batch of %(size)s: only the cursor moves. The batch's last row changes the weights."
+            )
+            return Message(text, {"place": count, "size": count + self.rows_to_come})
+        text = _("This row closes a batch of %(size)s. The gradient g joins them all; p counts its rows.")
+        return Message(text, {"size": count}) if count > 1 else None
+
+    @property
+    def loss(self) -> float:
+        """This row's, before the step."""
+        twin = self.before.copy()
+        return twin.model.measure(twin.machine, twin.rows, self.row, self.row + 1)
 
     @property
     def row(self) -> int:

@@ -2,7 +2,10 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
+from app.engine.arithmetic.lines import Explanation
+from app.engine.arithmetic.step import Step
 from app.engine.layered.descent import SILVA, SQUARED_LOSSES, Descending, DescentSettings
+from app.engine.layered.explaining.rules import explain_descent
 from app.engine.layered.machine import Learning, Neurons
 from app.engine.layered.starts import Initialiser
 from app.engine.messages import _
@@ -59,3 +62,6 @@ class Adaline(Descending[AdalineSettings]):
     @property
     def rates(self) -> list[float]:
         return [self.settings.learning_rate]
+
+    def explain(self, step: Step) -> Explanation:
+        return explain_descent(step, by_error=True)

@@ -22,7 +22,7 @@ from app.engine.layered.layout import BLOCK, Layer, layer_at
 from app.engine.layered.machine import Activation, Loss, Machine
 from app.engine.loop import Rows
 
-_LEAST_PROBABILITY = 2.0**-52
+LEAST_PROBABILITY = 2.0**-52
 
 
 @inlined
@@ -104,9 +104,9 @@ def row_loss(net: Machine, targets: Floats, row: int, place: int) -> float:
         t = load_first(targets, row * layer.size + j, layer.size - j)
         y = load(net.outputs, place * net.row_slots + layer.at + j)
         if neurons.loss == Loss.CROSS_ENTROPY:
-            loss -= t * log(if_above(_LEAST_PROBABILITY, y, _LEAST_PROBABILITY, y))
+            loss -= t * log(if_above(LEAST_PROBABILITY, y, LEAST_PROBABILITY, y))
             if neurons.output != Activation.SOFTMAX:
-                loss -= (1.0 - t) * log(if_above(_LEAST_PROBABILITY, 1.0 - y, _LEAST_PROBABILITY, 1.0 - y))
+                loss -= (1.0 - t) * log(if_above(LEAST_PROBABILITY, 1.0 - y, LEAST_PROBABILITY, 1.0 - y))
         elif neurons.loss == Loss.MISTAKES:
             loss += if_above((t - y) * (t - y), 0.0, 1.0, 0.0)
         else:

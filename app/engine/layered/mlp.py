@@ -4,8 +4,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from app.engine.arithmetic.lines import Explanation
+from app.engine.arithmetic.step import Step
 from app.engine.arrays import Floats
 from app.engine.layered.descent import SILVA, Descending
+from app.engine.layered.explaining.rules import explain_descent
 from app.engine.layered.machine import Activation, Learning, Loss, Neurons, Optimizer
 from app.engine.layered.mlp_settings import MlpSettings
 from app.engine.messages import Refusal, _
@@ -130,3 +133,6 @@ class Mlp(Descending[MlpSettings]):
     @property
     def trains_biases(self) -> bool:
         return self.settings.train_bias
+
+    def explain(self, step: Step) -> Explanation:
+        return explain_descent(step)

@@ -8,9 +8,11 @@ from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 
+from app.engine.arithmetic.lines import Phase
 from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.lanes import aligned_zeros
 from app.engine.layered import forward
+from app.engine.layered.explaining.rules import answer_phases
 from app.engine.layered.layout import BLOCK, Layout, layout_for
 from app.engine.layered.machine import Activation, Learning, Machine, Neurons, Optimizer
 from app.engine.layered.starts import Initialiser, first_weights
@@ -18,6 +20,7 @@ from app.engine.loop import Rows
 from app.engine.messages import Refusal, _
 from app.engine.model import Lesions, Model, Task
 from app.engine.randomness import Purpose, stream_for
+from app.engine.run import Run
 from app.engine.settings import Settings, Shown
 
 MAX_WEIGHTS = 500_000
@@ -238,3 +241,6 @@ class Layered(Model[L]):
 
     def respond(self, machine: Machine, inputs: Floats) -> Floats:
         return self.activity(machine, inputs, len(self.hidden))[1]
+
+    def explain_answer(self, run: Run, inputs: Floats) -> list[Phase]:
+        return answer_phases(run, inputs)

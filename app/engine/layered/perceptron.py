@@ -4,8 +4,11 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from app.engine.arithmetic.lines import Explanation
+from app.engine.arithmetic.step import Step
 from app.engine.compiling import inlined
 from app.engine.lanes import LANES, if_above, load, load_first, store
+from app.engine.layered.explaining.rules import explain_correction
 from app.engine.layered.forward import error_pass, forward, output_layer, present, row_loss
 from app.engine.layered.machine import Activation, Learning, Loss, Machine, Neurons
 from app.engine.layered.model import Layered, LayeredSettings
@@ -125,3 +128,6 @@ class Perceptron(Layered[PerceptronSettings]):
     @property
     def loop(self) -> Loop:
         return _LOOP
+
+    def explain(self, step: Step) -> Explanation:
+        return explain_correction(step)
