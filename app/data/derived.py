@@ -31,6 +31,21 @@ def with_derived(inputs: Floats, derived: Collection[str]) -> Floats:
     return np.hstack(columns)
 
 
+def onto_own_inputs(slopes: Floats, inputs: Floats, derived: Collection[str]) -> Floats:
+    """The chain rule: from (rows, outputs, `with_derived`'s columns) to (rows, outputs, the set's own inputs)."""
+    count = inputs.shape[1]
+    own, rest, x = slopes[..., :count].copy(), slopes[..., count:], inputs[:, None, :]
+    if "squares" in derived:
+        own += rest[..., :count] * 2 * x
+        rest = rest[..., count:]
+    if "product" in derived:
+        for column, (a, b) in enumerate(combinations(range(count), 2)):
+            own[..., [a, b]] += rest[..., [column]] * x[..., [b, a]]
+    if "sines" in derived:
+        own += rest[..., -count:] * np.cos(x)
+    return own
+
+
 def derived_names(names: list[Message], derived: Collection[str]) -> list[Message]:
     """The names of `with_derived`'s columns."""
     columns = list(names)

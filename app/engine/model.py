@@ -15,7 +15,7 @@ from app.engine.stopping import StopReason, StopRules
 
 if TYPE_CHECKING:
     from app.engine.arithmetic.step import Step
-    from app.engine.run import Run
+    from app.engine.run import Outcome, Run
 
 S = TypeVar("S", bound=Settings)
 
@@ -153,9 +153,23 @@ class Model(ABC, Generic[S]):
         """How the run answers one row of scaled inputs."""
         return []
 
-    def diagnose(self, run: "Run", diverged: bool) -> list[Diagnosis]:
-        """What is wrong with a run. Every state that users see asks this, so it must be quick."""
+    @property
+    def differentiable(self) -> bool:
+        """Its outputs move smoothly with its inputs, so it has `jacobians`."""
+        return False
+
+    def jacobians(self, machine: Any, inputs: Floats) -> Floats:
+        """∂output/∂input for each row of scaled inputs: (rows, outputs, inputs)."""
+        raise NotImplementedError
+
+    def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
+        """What is wrong with a run, which ended so if it has ended. Every live frame asks, so it must be quick."""
         return []
+
+    def warm_up(self, run: "Run") -> None:
+        """Call the kernels that training and predicting do not reach, so that they too are compiled in advance."""
+        if self.differentiable:
+            self.jacobians(run.new_machine(), run.examples.inputs[:1])
 
     def take_over(self, previous: "Model[S]", state: Arrays) -> Arrays:
         """The state to go on with after a change of settings in mid-run."""

@@ -23,7 +23,7 @@ NO_RULES = StopRules(max_epochs=None)
 Outcome = StopReason | Literal["diverged"] | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Examples:
     """Rows in the network's own units: training rows first, then validation rows, then test rows."""
 

@@ -96,17 +96,23 @@ class Network:
         return {"epoch": epochs.tolist()} | {metric_name(part, "error"): it.tolist() for part, it in errors.items()}
 
     def diagnoses(self) -> list[Diagnosis]:
-        return self.model.diagnose(self.run, self.status == "diverged")
+        outcome: Outcome = "diverged" if self.status == "diverged" else self.stopped_by
+        with np.errstate(all="ignore"):  # the weights may be on their way to diverging
+            return self.model.diagnose(self.run, outcome)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.run, twin.timeline = self.run.copy(), self.timeline.copy()
         return twin
 
+    def checked(self, inputs: list[Any]) -> Floats:
+        """Rows of inputs from a user, as numbers in the data's units."""
+        dataset = self.data.split.dataset
+        return coded_rows(dataset.input_columns, inputs, dataset.inputs.shape[1])
+
     def encode(self, inputs: list[Any]) -> Floats:
         """Rows of inputs from a user, checked and in the network's units."""
-        dataset = self.data.split.dataset
-        return self.data.encode(coded_rows(dataset.input_columns, inputs, dataset.inputs.shape[1]))
+        return self.data.encode(self.checked(inputs))
 
     def predict(self, inputs: list[Any]) -> tuple[Floats, list[Any] | None]:
         """The outputs in the data's units and, where there are classes, each row's label."""
@@ -161,7 +167,9 @@ class Network:
         if outcome == "diverged":
             self.status, self.stopped_by = "diverged", None
             return
-        stalled = outcome == "min_error_change" and any(found.code == "stalled" for found in self.diagnoses())
+        stalled = outcome == "min_error_change" and any(
+            found.code == "stalled" for found in self.model.diagnose(self.run, outcome)
+        )
         self.status, self.stopped_by = (
             "converged" if outcome in CONVERGING and not stalled else "stopped",
             outcome,

@@ -44,3 +44,16 @@ def derivative(kind: int, net: Lanes, y: Lanes, neurons: Neurons) -> Lanes:
     if kind == Activation.STEP or kind == Activation.SIGN:
         return same(0.0)
     return same(1.0)
+
+
+@inlined
+def second_derivative(kind: int, net: Lanes, y: Lanes, neurons: Neurons) -> Lanes:
+    """f″(net), as a multiple of f′(net)."""
+    gain = derivative(kind, net, y, neurons)
+    if kind == Activation.SIGMOID:
+        return gain * (neurons.slope * (1.0 - 2.0 * y))
+    if kind == Activation.TANH:
+        return gain * (-2.0 * neurons.slope * y)
+    if kind == Activation.SIEBERT:
+        return if_above(net, 0.0, gain * (neurons.siebert_power * (1.0 - 2.0 * y) - 1.0) / net, 0.0)
+    return same(0.0)

@@ -4,8 +4,11 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
+from app.engine.arrays import Floats
 from app.engine.layered.backpropagation import BACKPROPAGATION
+from app.engine.layered.machine import Machine
 from app.engine.layered.model import Layered, LayeredSettings
+from app.engine.layered.slopes import input_jacobians
 from app.engine.loop import Loop
 from app.engine.messages import Refusal, _
 from app.engine.model import Task
@@ -82,3 +85,10 @@ class Descending(Layered[D]):
     @property
     def loop(self) -> Loop:
         return BACKPROPAGATION
+
+    @property
+    def differentiable(self) -> bool:
+        return True
+
+    def jacobians(self, machine: Machine, inputs: Floats) -> Floats:
+        return input_jacobians(self, machine, inputs)
