@@ -17,6 +17,7 @@ from app.engine.messages import Refusal, _
 from app.engine.model import Model
 from app.engine.run import NEVER, NO_RULES, Outcome, Run
 from app.engine.stopping import CONVERGING, StopReason, StopRules
+from app.lab.data_notes import data_notes
 from app.lab.recipe import Recipe
 from app.lab.requests import Steps
 from app.lab.timeline import Change, Checkpoint, Timeline
@@ -98,7 +99,7 @@ class Network:
     def diagnoses(self) -> list[Diagnosis]:
         outcome: Outcome = "diverged" if self.status == "diverged" else self.stopped_by
         with np.errstate(all="ignore"):  # the weights may be on their way to diverging
-            return self.model.diagnose(self.run, outcome)
+            return self.model.diagnose(self.run, outcome) + data_notes(self.data.split)
 
     def copy(self) -> Self:
         twin = copy.copy(self)

@@ -4,12 +4,15 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from app.engine.arithmetic.lines import Explanation
 from app.engine.arithmetic.step import Step
+from app.engine.diagnoses.linear import USE_AN_MLP, delta_rule_diverged, not_separable, running_away
+from app.engine.diagnosis import Diagnosis
 from app.engine.layered.descent import SILVA, SQUARED_LOSSES, Descending, DescentSettings
 from app.engine.layered.explaining.rules import explain_descent
 from app.engine.layered.machine import Learning, Neurons
 from app.engine.layered.starts import Initialiser
 from app.engine.messages import _
 from app.engine.model import Task
+from app.engine.run import Outcome, Run
 from app.engine.settings import LearningRate, Shown
 
 
@@ -65,3 +68,10 @@ class Adaline(Descending[AdalineSettings]):
 
     def explain(self, step: Step) -> Explanation:
         return explain_descent(step, by_error=True)
+
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
+        if running_away(run, outcome):
+            factor = self.learning.error_factor * self.rows_summed
+            return [delta_rule_diverged(run, outcome, self.settings.learning_rate, factor)]
+        # Least squares is content with a few rows on the wrong side.
+        return not_separable(run, USE_AN_MLP, tolerable_share=0.2)

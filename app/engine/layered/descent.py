@@ -70,6 +70,11 @@ class Descending(Layered[D]):
         return self.settings.batch_size or self.task.rows
 
     @property
+    def rows_summed(self) -> int:
+        """How many rows' worth of gradient an update carries."""
+        return min(self.batch_size, self.task.rows) if self.settings.batch_reduction == "sum" else 1
+
+    @property
     def max_repeats(self) -> int:
         return 0 if self.settings.row_tolerance is None else 1000
 

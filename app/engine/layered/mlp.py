@@ -7,12 +7,15 @@ import numpy as np
 from app.engine.arithmetic.lines import Explanation
 from app.engine.arithmetic.step import Step
 from app.engine.arrays import Floats
+from app.engine.diagnoses.mlp import Checkup
+from app.engine.diagnosis import Diagnosis
 from app.engine.layered.descent import SILVA, Descending
 from app.engine.layered.explaining.rules import explain_descent
 from app.engine.layered.machine import Activation, Learning, Loss, Neurons, Optimizer
 from app.engine.layered.mlp_settings import MlpSettings
 from app.engine.messages import Refusal, _
 from app.engine.model import Task
+from app.engine.run import Outcome, Run
 
 _TRACES = {"smoothing": ("smoothed",), "adam": ("mean", "mean_square"), "rprop": ("direction", "step_size")}
 _SIGMOIDS = {"activation": "sigmoid", "output_activation": "sigmoid", "initialiser": "small", "momentum": 0.0}
@@ -136,3 +139,10 @@ class Mlp(Descending[MlpSettings]):
 
     def explain(self, step: Step) -> Explanation:
         return explain_descent(step)
+
+    @property
+    def uses_rate(self) -> bool:
+        return True
+
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
+        return Checkup(self, run, outcome).findings()

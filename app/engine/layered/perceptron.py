@@ -7,6 +7,8 @@ from pydantic import Field
 from app.engine.arithmetic.lines import Explanation
 from app.engine.arithmetic.step import Step
 from app.engine.compiling import inlined
+from app.engine.diagnoses.linear import USE_AN_MLP, not_separable, overflowed
+from app.engine.diagnosis import Diagnosis
 from app.engine.lanes import LANES, if_above, load, load_first, store
 from app.engine.layered.explaining.rules import explain_correction
 from app.engine.layered.forward import error_pass, forward, output_layer, present, row_loss
@@ -17,6 +19,7 @@ from app.engine.layered.update import apply_deltas
 from app.engine.loop import Lesson, Loop, Rows, compile_loop
 from app.engine.messages import Refusal, _
 from app.engine.model import Task
+from app.engine.run import Outcome, Run
 from app.engine.settings import LearningRate, Shown
 
 
@@ -131,3 +134,6 @@ class Perceptron(Layered[PerceptronSettings]):
 
     def explain(self, step: Step) -> Explanation:
         return explain_correction(step)
+
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
+        return [overflowed(run)] if outcome == "diverged" else not_separable(run, USE_AN_MLP)
