@@ -7,6 +7,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from app.lab.service import open_lab
 from app.settings import ServerSettings
@@ -30,10 +31,10 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
         lifespan=lifespan,
         redoc_url=None,
         favicon_url="static/icon.svg",
-        max_body_size=MAX_BODY_BYTES,
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
-    app.add_middleware(Guard)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    app.add_middleware(Guard, max_body_size=MAX_BODY_BYTES)
     errors.install(app)
     app.include_router(api.router)
     app.include_router(pages.router)

@@ -24,14 +24,14 @@ def _kind_of_data(value: Any) -> str:
 
 
 Data = Annotated[
-    Annotated[str, Field(max_length=64), Tag("<name>")]
+    Annotated[str, Field(min_length=1, max_length=64), Tag("<name>")]
     | Annotated[DataChoice, Tag("<choice>")]
     | Annotated[InlineData, Tag("<inline>")],
     Discriminator(_kind_of_data),
 ]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^\P{Cc}*$")]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
-ModelName = Annotated[str, Field(max_length=64, json_schema_extra={"enum": list(MODELS)})]
+ModelName = Annotated[str, Field(min_length=1, max_length=64, json_schema_extra={"enum": list(MODELS)})]
 ChosenSettings = Annotated[
     dict[str, Any],
     WithJsonSchema({"anyOf": [model.settings_class.model_json_schema() for model in MODELS.values()]}),

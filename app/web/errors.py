@@ -18,11 +18,12 @@ from app.web.templating import page, root_of
 
 PROBLEM_TYPE = "application/problem+json"
 _STATUS = {Unauthorized: 401, NotFound: 404, Conflict: 409}
+TOO_LARGE = _("The request is too large; the limit is 50 MB.")
 _HTTP_ERRORS = {
     400: _("The request's body could not be read."),
     404: _("There is nothing at this address."),
     405: _("This address does not take that method."),
-    413: _("The request is too large; the limit is 50 MB."),
+    413: TOO_LARGE,
 }
 SERVER_FAULT = _("Something went wrong on the server. Your saved work is unchanged.")
 

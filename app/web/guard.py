@@ -5,7 +5,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.engine.messages import Refusal, _
-from app.web.errors import answer
+from app.web.errors import TOO_LARGE, answer
 
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 # Swagger UI starts from an inline script and sets styles inline.
@@ -21,8 +21,8 @@ def _is_cross_site(connection: HTTPConnection) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, max_body_size: int) -> None:
+        self._app, self._max_body_size = app, max_body_size
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -39,6 +39,9 @@ class Guard:
                 headers.setdefault("Cache-Control", "no-cache")
             await send(message)
 
+        # Starlette's limiter answers a declared length in plain text; it is left the bodies that come in chunks.
+        if scope["type"] == "http" and int(connection.headers.get("content-length", 0)) > self._max_body_size:
+            return await answer(connection, 413, Refusal(TOO_LARGE))(scope, receive, send_guarded)
         if scope.get("method") in ("GET", "HEAD") or not _is_cross_site(connection):
             return await self._app(scope, receive, send_guarded)
         if scope["type"] == "websocket":

@@ -1,0 +1,93 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+from app.data import built_in
+from app.data.choice import DataChoice
+from app.engine.messages import Refusal
+from app.lab import notebook
+
+GATES = {
+    "and": lambda a, b: a and b,
+    "or": lambda a, b: a or b,
+    "xor": lambda a, b: a != b,
+    "nand": lambda a, b: not (a and b),
+    "nor": lambda a, b: not (a or b),
+    "xnor": lambda a, b: a == b,
+    "x1": lambda a, b: a,
+    "x2": lambda a, b: b,
+    "not_x1": lambda a, b: not a,
+    "not_x2": lambda a, b: not b,
+    "x1_and_not_x2": lambda a, b: a and not b,
+    "x2_and_not_x1": lambda a, b: b and not a,
+    "x1_implies_x2": lambda a, b: b or not a,
+    "x2_implies_x1": lambda a, b: a or not b,
+    "false": lambda a, b: False,
+    "true": lambda a, b: True,
+}
+# Stored networks keep only a generated set's options. If one of these moves, so do their data.
+FINGERPRINTS = {
+    "blobs": -48.657953316,
+    "three_blobs": -10.775650155,
+    "circles": -0.990033857,
+    "double_moon": -36.908648648,
+    "spiral": -1.609959055,
+    "sine": 0.327490661,
+    "t_against_h": 7.524631612,
+}
+
+
+def table(name, **options):
+    made = built_in.make(DataChoice(name=name, **options))
+    return np.column_stack([made.inputs, made.targets.values])
+
+
+@pytest.mark.parametrize("gate", GATES)
+def test_each_gate_has_its_truth_table_in_both_codings(gate):
+    truth = np.array([[a, b, GATES[gate](a, b)] for a, b in product([0, 1], repeat=2)])
+    np.testing.assert_array_equal(table(gate), truth)
+    np.testing.assert_array_equal(table(f"{gate}_bipolar"), 2 * truth - 1)
+
+
+@pytest.mark.parametrize("suffix", ["", "_bipolar"])
+def test_a_perceptron_learns_14_of_the_16_gates(suffix):
+    runs = {gate: notebook.create(model="perceptron", dataset=gate + suffix, seed=1) for gate in GATES}
+    assert {gate for gate, run in runs.items() if notebook.train(run).status != "converged"} == {"xor", "xnor"}
+
+
+@pytest.mark.parametrize("bits", [2, 3, 7])
+def test_parity(bits):
+    assert table("parity", bits=bits).tolist() == [[*row, sum(row) % 2] for row in product([0, 1], repeat=bits)]
+
+
+def test_iris_is_fishers():
+    iris = load_iris()
+    np.testing.assert_array_equal(table("iris"), np.column_stack([iris.data, np.eye(3)[iris.target]]))
+
+
+@pytest.mark.parametrize("name", FINGERPRINTS)
+def test_generated_sets_never_change(name):
+    cells = table(name).ravel()
+    assert np.cos(np.arange(len(cells))) @ cells == pytest.approx(FINGERPRINTS[name], abs=1e-8)
+
+
+@pytest.mark.parametrize("name", FINGERPRINTS)
+def test_generated_sets_obey_size_noise_and_seed(name):
+    assert len(table(name, size=37)) == 37
+    assert not np.array_equal(table(name, noise=0), table(name, noise=0.5))
+    assert not np.array_equal(table(name, seed=1), table(name, seed=2))
+
+
+def test_an_option_that_a_set_does_not_take_is_refused():
+    with pytest.raises(Refusal, match=r"dataset\.noise does not apply to xor"):
+        notebook.create(model="mlp", dataset={"name": "xor", "noise": 0.1})
+
+
+@pytest.mark.parametrize("name", built_in.BUILT_IN)
+def test_the_default_mlp_improves_on_every_set(name):
+    errors = notebook.step(notebook.create(model="mlp", dataset=name, seed=1), unit="epoch", count=200).history()[
+        "error"
+    ]
+    assert errors[-1] < errors[0]
