@@ -71,6 +71,12 @@ class Language:
         # A narrow space, since either mark would be a decimal mark to someone.
         return f"{number:,}".replace(",", "\u202f") if number >= 10_000 else str(number)
 
+    def tick(self, number: float) -> str:
+        """Short, for an axis."""
+        plain = number == 0 or 1e-3 <= abs(number) < 1e5
+        mantissa, exponent = f"{number:.5e}".split("e")
+        return self.number(number, 8) if plain else f"{self.number(float(mantissa), 6)}e{self.number(int(exponent))}"
+
     def percent(self, share: float) -> str:
         return self._marked(f"{100 * share:.1f}".removesuffix(".0")) + "%"
 

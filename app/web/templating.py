@@ -31,7 +31,9 @@ def environment(language: Language) -> Environment:
         auto_reload=False,
     )
     made.install_gettext_translations(language.translations, newstyle=True)  # type: ignore[attr-defined]
-    made.filters |= {name: getattr(language, name) for name in ("say", "exact", "number", "fixed", "count", "percent")}
+    made.filters |= {
+        name: getattr(language, name) for name in ("say", "exact", "number", "fixed", "count", "percent", "tick")
+    }
     made.globals.update(language=language, languages=LANGUAGES.values())
     return made
 

@@ -1,0 +1,21 @@
+"""The figures that a model can list, by name."""
+
+from collections.abc import Callable
+
+from app.figures.error_curve import ErrorCurve
+from app.figures.fit import Fit
+from app.figures.gallery import Gallery
+from app.figures.scene import Figure, Scene
+from app.figures.separation import Separation
+from app.figures.topology import Topology
+
+
+def response(scene: Scene) -> Figure:
+    """The network over its data, in whichever way suits the data."""
+    split = scene.data.split
+    if split.dataset.picture and split.targets.are_classes:
+        return Gallery(scene)
+    return Fit(scene) if split.inputs.shape[1] == 1 else Separation(scene)
+
+
+FIGURES: dict[str, Callable[[Scene], Figure]] = {"topology": Topology, "response": response, "curve": ErrorCurve}

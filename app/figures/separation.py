@@ -1,0 +1,103 @@
+"""The separation plot: the network's answer at every point of the plane, under the rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import contourpy
+import numpy as np
+
+from app.engine.arrays import Floats
+from app.engine.layered.model import Layered
+from app.figures.axes import polyline
+from app.figures.lines import NeuronLine, neuron_lines
+from app.figures.pictures import class_picture, signed_picture
+from app.figures.plane import samples_for
+from app.figures.plot import BOTTOM, LEFT, RIGHT, TOP, Marks, Plot
+
+_SHADES = 4
+_MOST_OUTLINES = 12
+
+
+class Separation(Plot):
+    template = "figures/separation.svg"
+
+    @cached_property
+    def _side(self) -> int:
+        return samples_for(self.scene.run.model.size, 128 if self.data.in_levels else 64)
+
+    @cached_property
+    def _answers(self) -> Floats:
+        return np.nan_to_num(
+            self.scene.run.respond(self.plane.grid(self.data, self._side)), posinf=1e100, neginf=-1e100
+        )
+
+    def _signed(self, values: Floats) -> Floats:
+        """−1 at the targets' low end, 1 at their high end."""
+        targets = self.split.targets
+        return 2 * (values - targets.middle) / np.where(targets.high > targets.low, targets.high - targets.low, 1)
+
+    @cached_property
+    def _margins(self) -> Floats:
+        """For each output: positive where it wins."""
+        signed = self._signed(self.data.decode(self._answers))
+        if self.split.targets.kind != "one_hot" or self.data.in_levels:
+            return signed
+        second, first = np.partition(signed, -2, axis=1)[:, -2:].T
+        return (signed - np.where(signed == first[:, None], second[:, None], first[:, None])) / 2
+
+    @property
+    def regions(self) -> str:
+        targets, shape = self.split.targets, (self._side, self._side)
+        if not targets.are_classes or len(targets.low) == 1:
+            return signed_picture(self._margins[:, 0].reshape(shape))
+        classes = targets.class_of(self.data.rounded(self._answers))
+        sureness = self._margins.max(axis=1) if targets.kind == "one_hot" else np.abs(self._margins).min(axis=1)
+        return class_picture(classes.reshape(shape), np.where(classes < 0, 0, 0.25 + sureness).reshape(shape))
+
+    def _outline(self, values: Floats, level: float) -> str:
+        """Where a quantity sampled on the grid crosses a level."""
+        # The samples sit at cell centres, so carry them on to the frame's edge.
+        field = np.pad(np.clip(values, -1e100, 1e100).reshape(self._side, -1), 1, mode="reflect", reflect_type="odd")
+        steps = (np.arange(self._side + 2) - 0.5) / self._side
+        generator = contourpy.contour_generator(LEFT + steps * (RIGHT - LEFT), TOP + steps * (BOTTOM - TOP), field)
+        return "".join(polyline(*np.asarray(line).T) for line in generator.lines(level))
+
+    @property
+    def boundary(self) -> str:
+        if not self.split.targets.are_classes or (self.lines and self._has_no_hidden_layer and self._lines_decide):
+            return ""
+        return "".join(self._outline(margin, 0) for margin in self._margins.T[:_MOST_OUTLINES])
+
+    @property
+    def _has_no_hidden_layer(self) -> bool:
+        model = self.scene.run.model
+        return isinstance(model, Layered) and not model.hidden
+
+    @property
+    def _lines_decide(self) -> bool:
+        return self.data.in_levels or self.split.targets.kind == "bits"
+
+    @cached_property
+    def lines(self) -> list[NeuronLine]:
+        lines = neuron_lines(self)
+        return [replace(line, decides=self._has_no_hidden_layer and self._lines_decide) for line in lines]
+
+    @property
+    def points(self) -> Iterator[Marks]:
+        targets = self.split.targets
+        if targets.are_classes:
+            yield from self.marks_by(targets.class_of_row[self.plane.rows], self.places)
+            return
+        signed = self._signed(targets.values[self.plane.rows])[:, 0]
+        shades = np.ceil(np.abs(signed) * _SHADES).clip(1, _SHADES)
+        for shade in np.unique(shades).tolist():
+            for marks in self.marks_by((signed > 0).astype(np.int64), self.places, shades == shade):
+                yield replace(marks, opacity=shade / _SHADES)
+
+    @property
+    def probe(self) -> tuple[float, float] | None:
+        row = self.scene.probe
+        return (
+            (row and (float(self.x.at(row[self.plane.columns[0]])), float(self.y.at(row[self.plane.columns[1]])))) or None
+        )

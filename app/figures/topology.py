@@ -1,0 +1,151 @@
+"""A layered network drawn: links by sign and size, and each neuron as a picture of its response."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from app.engine.arrays import Arrays, Floats
+from app.engine.layered.model import Layered, activation_range
+from app.engine.messages import Message
+from app.engine.model import part_key
+from app.figures.pictures import by_largest, signed_picture, thinned
+from app.figures.plane import plane_of, samples_for
+from app.figures.scene import Figure, Scene
+from app.figures.topology_layout import Column, Gap, Link, Node, drawing_for
+
+_MATRIX_SIDE = 96
+
+
+@dataclass(frozen=True)
+class Stroke:
+    link: Link
+    weight: float
+    width: float
+    look: str
+
+
+@dataclass(frozen=True)
+class Tile:
+    node: Node
+    picture: str
+    pixelated: bool
+    look: str
+    bias: float | None  # as the notation has it: a threshold has its sign turned
+    bias_length: float  # from 0 to 1
+    bias_look: str
+    value: float | None  # its output for the probe
+
+
+class Topology(Figure):
+    template = "figures/topology.svg"
+
+    def __init__(self, scene: Scene) -> None:
+        assert isinstance(scene.run.model, Layered)
+        self.scene, self.model, self.split = scene, scene.run.model, scene.data.split
+        long_names = len(self.split.dataset.input_names[0]) > 3
+        label_room = 104 if long_names and not scene.compact else 58 if self.split.choice.derived else 40
+        self.drawing = drawing_for(
+            self.model.sizes, scene.compact, label_room, 76 if self.split.targets.kind == "one_hot" else 40
+        )
+        self.threshold = self.model.settings.bias_notation == "threshold"
+        self.resizable = scene.editable and "hidden" in type(self.model.settings).model_fields
+
+    @property
+    def key(self) -> Hashable:
+        return self.template, self.drawing, self.scene.data, self.resizable
+
+    def input_name(self, node: Node) -> Message:
+        return self.split.feature_names[node.index]
+
+    def output_name(self, node: Node) -> object | None:
+        """The class that an output stands for, if it stands for one."""
+        targets = self.split.targets
+        return targets.names[node.index] if targets.names and targets.kind == "one_hot" else None
+
+    @cached_property
+    def _weights(self) -> Arrays:
+        return self.scene.run.weights
+
+    @cached_property
+    def _full_size(self) -> float:
+        """The weight that gets the widest stroke: fixed while weights are small, so that they are seen to grow."""
+        return max(3.0, *(float(np.abs(array).max()) for array in self._weights.values()))
+
+    def _look(self, part: str, value: float | None = None) -> str:
+        scene = self.scene
+        looks = [] if value is None else ["negative" if value < 0 else "positive"]
+        if part in scene.run.lesions:
+            looks.append(scene.run.lesions[part])
+        if part == scene.selected or part in scene.lit:
+            looks.append("lit")
+        return " ".join(looks)
+
+    def strokes(self, gap: Gap) -> Iterator[Stroke]:
+        weights = self._weights[f"W{gap.layer}"]
+        # For a probe, a link is as wide as the signal on it.
+        sizes = weights if self._probed is None else weights * self._probed[gap.layer - 1]
+        widths = 0.5 + (6.5 if self.drawing.labelled else 4.5) * np.fmin(np.abs(sizes) / self._full_size, 1) ** 0.8
+        for link, weight, width in zip(
+            gap.links, weights.ravel().tolist(), widths.round(1).ravel().tolist(), strict=True
+        ):
+            yield Stroke(link, weight, width, self._look(link.part, weight))
+
+    def matrix(self, gap: Gap) -> str:
+        return signed_picture(by_largest(thinned(self._weights[f"W{gap.layer}"], _MATRIX_SIDE)))
+
+    def _by_layer(self, inputs: Floats) -> list[Floats]:
+        outputs = self.model.activity(self.scene.run.new_machine(), inputs)[1]
+        return [inputs, *np.split(np.nan_to_num(outputs), np.cumsum(self.model.sizes[1:-1]), axis=1)]
+
+    @cached_property
+    def _probed(self) -> list[Floats] | None:
+        probe = self.scene.probe
+        return None if probe is None else [row[0] for row in self._by_layer(self.scene.data.encode(np.array([probe])))]
+
+    @cached_property
+    def _side(self) -> int:
+        return samples_for(4 * self.model.size, 40 if self.drawing.tile > 40 else 24)
+
+    @cached_property
+    def _responses(self) -> list[Floats]:
+        return self._by_layer(plane_of(self.scene.data, self.scene.axes).grid(self.scene.data, self._side))
+
+    def _signed_responses(self, layer: int) -> Floats:
+        """Each neuron's output over the plane, from −1 (as low as it goes) to 1."""
+        outputs, neurons = self._responses[layer], self.model.neurons
+        is_output = layer == len(self.model.sizes) - 1
+        reach = activation_range(neurons.output if is_output else neurons.hidden) if layer else None
+        targets = self.split.targets
+        if is_output and targets.are_classes:
+            return 2 * (self.scene.data.decode(outputs) - targets.middle) / (targets.high - targets.low)
+        if reach:
+            return (2 * outputs - sum(reach)) / (reach[1] - reach[0])
+        signed: Floats = outputs / np.maximum(np.abs(outputs).max(axis=0), 1e-300)
+        return signed
+
+    def _pictures(self, column: Column) -> list[str]:
+        shape = self.split.dataset.picture
+        if not shape:
+            responses = self._signed_responses(column.layer).T
+            return [signed_picture(response.reshape(-1, self._side)) for response in responses]
+        # Over a picture's pixels no plane means much, so show what each neuron looks for.
+        if column.layer == 0:
+            return [""] * column.size
+        patterns = self._weights["W1"][:, : shape[0] * shape[1]]
+        for layer in range(2, column.layer + 1):
+            patterns = self._weights[f"W{layer}"] @ by_largest(patterns)
+        return [signed_picture(by_largest(pattern.reshape(shape))) for pattern in patterns]
+
+    def tiles(self, column: Column) -> Iterator[Tile]:
+        pixelated = bool(self.split.dataset.picture)
+        for node, picture in zip(column.nodes, self._pictures(column) if column.nodes else [], strict=True):
+            value = None if self._probed is None else float(self._probed[column.layer][node.index])
+            if column.layer == 0:
+                yield Tile(node, picture, pixelated, self._look(node.part), None, 0, "", value)
+                continue
+            bias = float(self._weights[f"b{column.layer}"][node.index]) * (-1 if self.threshold else 1)
+            length = min(abs(bias) / self._full_size, 1) ** 0.8
+            look = self._look(part_key(f"b{column.layer}", node.index), bias)
+            yield Tile(node, picture, pixelated, self._look(node.part), bias, length, look, value)

@@ -1,0 +1,25 @@
+"""Single weights, by the keys that name them everywhere."""
+
+from typing import Any
+
+from app.engine.arrays import Arrays
+from app.engine.messages import Refusal, _
+
+
+def find_weight(weights: Arrays, part: str) -> tuple[str, tuple[int, ...]] | None:
+    """The array and the index that a key such as "W1.0.2" stands for."""
+    array, *numbers = part.split(".")
+    if array not in weights or len(numbers) != weights[array].ndim or not all(map(str.isdecimal, numbers)):
+        return None
+    index = tuple(map(int, numbers))
+    return (array, index) if all(at < size for at, size in zip(index, weights[array].shape, strict=True)) else None
+
+
+def with_weight(weights: Arrays, part: str, value: float) -> dict[str, list[Any]]:
+    """The `weights` of an edit that sets one of them."""
+    found = find_weight(weights, part)
+    if found is None:
+        raise Refusal(_("This network has no weight %(part)s."), part=part)
+    array = weights[found[0]].copy()
+    array[found[1]] = value
+    return {found[0]: array.tolist()}

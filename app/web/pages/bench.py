@@ -1,0 +1,69 @@
+"""What one open page is showing: its networks, its view of them, and anything it must tell the user."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from app.data.built_in import BUILT_IN
+from app.engine.messages import Message, _
+from app.engine.registry import MODELS
+from app.figures.scene import OtherCurve, Scene
+from app.lab.network import Network
+from app.web.language import Language
+from app.web.pages.view import View
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A command that was refused."""
+
+    message: Message
+    command: dict[str, Any]
+    needs_discard: bool = False  # it would change the past, so the user may fork or discard
+
+    @property
+    def field(self) -> str | None:
+        """The form field to show it under."""
+        return None if self.needs_discard or self.command.get("do") != "set" else str(self.command.get("name"))
+
+
+@dataclass(frozen=True)
+class Bench:
+    networks: tuple[Network, ...]
+    language: Language
+    root: str
+    view: View = field(default_factory=View)
+    problem: Problem | None = None
+    other: OtherCurve | None = None
+    others: tuple[tuple[str, str], ...] = ()  # (id, name) of the networks that this one can be compared with
+
+    @property
+    def network(self) -> Network:
+        return self.networks[0]
+
+    @property
+    def is_training(self) -> bool:
+        return any(network.status == "training" for network in self.networks)
+
+    @cached_property
+    def scene(self) -> Scene:
+        network, view = self.network, self.view
+        fits = view.probe and len(view.probe) == network.data.split.inputs.shape[1]
+        return Scene(
+            network.run,
+            network.data,
+            axes=(view.across, view.up),
+            digits=view.digits,
+            selected=view.selected,
+            probe=tuple(view.probe) if view.probe and fits else None,
+            editable=True,
+            newest_epoch=network.timeline.newest_epoch,
+            change_epochs=tuple(change.epoch for change in network.timeline.changes),
+            other=self.other,
+        )
+
+
+def display_name(name: str, model: str, dataset: str, language: Language) -> str:
+    """The user's name for a network or, until they give one, what it is."""
+    data = BUILT_IN[dataset].title if dataset in BUILT_IN else _("Own data")
+    return name or f"{language.say(MODELS[model].title)} · {language.say(data)}"

@@ -1,0 +1,177 @@
+"""Commands that change a network: its settings, its shape, its weights."""
+
+from typing import Any, Literal
+
+from app.data.built_in import BUILT_IN
+from app.data.choice import DataChoice
+from app.engine.messages import Refusal, _
+from app.engine.registry import model_named
+from app.engine.settings import Strict
+from app.engine.stopping import StopRules
+from app.figures.lines import weights_for_line
+from app.figures.scene import Scene
+from app.figures.separation import Separation
+from app.lab.network import Network
+from app.lab.parts import with_weight
+from app.lab.requests import Edit
+from app.web.language import read_number
+from app.web.pages.forms import read_field
+from app.web.pages.inspector import shown_sign
+from app.web.pages.pasted_weights import read_weights
+from app.web.pages.run_commands import pause
+from app.web.pages.session import Command, Message, Session
+from app.web.pages.view import Index, Short
+
+
+def _other_model(network: Network, name: str) -> dict[str, Any]:
+    """Stay on the same data, if the new model can learn from them."""
+    kind = model_named(name)
+    keeps_data = kind.figures == network.model.figures and (kind.targets != "classes" or network.model.task.classes)
+    return {"model": name} | ({} if keeps_data and "weights" not in kind.example else _example(name))
+
+
+def _example(name: str) -> dict[str, Any]:
+    return {"preset": None} | {
+        "first_weights" if key == "weights" else key: it for key, it in model_named(name).example.items()
+    }
+
+
+def _other_data(network: Network, name: str) -> dict[str, Any]:
+    return {"dataset": {"name": name, "test_share": BUILT_IN[name].test_share if name in BUILT_IN else 0.0}}
+
+
+def _field_edit(network: Network, name: str, given: Any) -> dict[str, Any]:
+    group, _dot, field = name.partition(".")
+    match group:
+        case "model":
+            return _other_model(network, str(given))
+        case "dataset" if field == "name":
+            return _other_data(network, str(given))
+        case "dataset":
+            return {"dataset": network.recipe.dataset.model_dump() | {field: read_field(DataChoice, field, given)}}
+        case "settings":
+            return {"settings": {field: read_field(network.model.settings_class, field, given)}}
+        case "stop":
+            return {"stop": {field: read_field(StopRules, field, given)}}
+        case "seed":
+            return {"seed": read_number(str(given), whole=True)}
+    return {"preset": given or None} if group == "preset" else {name: given}
+
+
+async def _set(session: Session, message: Message) -> None:
+    name, given = str(message.get("name")), message.get("value")
+    if name == "name":
+        await session.lab.networks.edit(session.workspace, session.network.id, Edit(name=given))
+        return
+    if name == "model":
+        await pause(session, message)
+        await session.lab.warmup.ready(str(given))
+    await session.edit(lambda network: _field_edit(network, name, given))
+    if name.startswith(("dataset", "model")):
+        session.view = session.view.model_copy(update={"selected": None, "probe": None})
+        session.lab.networks.set_speed(
+            session.workspace, session.network.id, session.view.rows_per_second(session.network)
+        )
+
+
+async def _restart(session: Session, message: Message) -> None:
+    await pause(session, message)
+    await session.edit(lambda network: {"restart": True})
+
+
+async def _reseed(session: Session, message: Message) -> None:
+    await pause(session, message)
+    await session.edit(lambda network: {"seed": None})
+
+
+class _Resize(Strict):
+    do: str
+    how: Literal["more", "fewer", "insert", "drop"]
+    layer: Index  # among the hidden ones
+
+
+async def _resize(session: Session, message: Message) -> None:
+    asked = _Resize.model_validate(message)
+
+    def edit(network: Network) -> dict[str, Any]:
+        hidden = list(getattr(network.model.settings, "hidden", []))
+        if asked.how == "insert":
+            hidden.insert(asked.layer, hidden[min(asked.layer, len(hidden) - 1)] if hidden else 3)
+        elif asked.layer < len(hidden):
+            hidden[asked.layer] += {"more": 1, "fewer": -1, "drop": -hidden[asked.layer]}[asked.how]
+        return {"settings": {"hidden": [size for size in hidden if size]}}
+
+    await session.edit(edit)
+
+
+async def _weight(session: Session, message: Message) -> None:
+    part, value = str(message.get("part"))[:40], read_number(str(message.get("value")))
+    await session.edit(lambda it: {"weights": with_weight(it.run.weights, part, value * shown_sign(it, part))})
+
+
+async def _paste(session: Session, message: Message) -> None:
+    await pause(session, message)
+    await session.edit(
+        lambda network: {
+            "first_weights": read_weights(str(message.get("text")), network, message.get("order") == "first")
+        }
+    )
+
+
+class _Lesion(Strict):
+    do: str
+    part: Short
+    kind: Literal["cut", "frozen"]
+
+
+async def _lesion(session: Session, message: Message) -> None:
+    """Turns one on, or off if it is on."""
+    asked = _Lesion.model_validate(message)
+
+    def edit(network: Network) -> dict[str, Any]:
+        lesions = dict(network.run.lesions)
+        was = lesions.pop(asked.part, None)
+        return {"lesions": lesions if was == asked.kind else lesions | {asked.part: asked.kind}}
+
+    await session.edit(edit)
+
+
+class _Line(Strict):
+    do: str
+    neuron: Index
+    start: tuple[float, float]
+    end: tuple[float, float]
+
+
+async def _line(session: Session, message: Message) -> None:
+    asked, view = _Line.model_validate(message), session.view
+
+    def edit(network: Network) -> dict[str, Any]:
+        plot = Separation(Scene(network.run, network.data, axes=(view.across, view.up)))
+        moved = weights_for_line(plot, asked.neuron, asked.start, asked.end)
+        return {"weights": {name: array.tolist() for name, array in moved.items()}}
+
+    await pause(session, message)
+    await session.edit(edit)
+
+
+async def _remedy(session: Session, message: Message) -> None:
+    remedies = {found.code: found.remedy for found in await session.lab.threads.answer(session.network.diagnoses)}
+    remedy = remedies.get(str(message.get("code")))
+    if remedy is None:
+        raise Refusal(_("That no longer applies to this network."))
+    await session.lab.warmup.ready(remedy.change.get("model", ""))
+    await session.edit(lambda network: dict(remedy.change))
+
+
+COMMANDS: dict[str, Command] = {
+    "set": _set,
+    "restart": _restart,
+    "reseed": _reseed,
+    "resize": _resize,
+    "weight": _weight,
+    "paste": _paste,
+    "lesion": _lesion,
+    "line": _line,
+    "remedy": _remedy,
+}

@@ -1,0 +1,46 @@
+"""Which panels each kind of live page has, by the id of the element that holds them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from app.figures.registry import FIGURES
+from app.figures.scene import Figure, Scene
+from app.web.pages.bench import Bench
+from app.web.pages.inspector import Inspector
+from app.web.pages.panels import Controls, Notice, Panel, Progress, Setup, Status
+from app.web.pages.tabs import TABS, TabBar, open_tab
+
+# A model's three figures fill these, in the order in which it lists them.
+_SLOTS = ("drawing", "plot", "curve")
+
+
+class Verdict(Panel):
+    template = "lab/verdict.html"
+
+
+def _figures(scene: Scene, suffix: str = "") -> dict[str, Figure]:
+    return {slot + suffix: FIGURES[name](scene) for slot, name in zip(_SLOTS, scene.run.model.figures, strict=True)}
+
+
+def _lab(bench: Bench) -> dict[str, Figure]:
+    return _figures(bench.scene) | {
+        "controls": Controls(bench),
+        "progress": Progress(bench),
+        "setup": Setup(bench),
+        "status": Status(bench),
+        "inspector": Inspector(bench),
+        "tab-bar": TabBar(bench),
+        "tab": TABS[open_tab(bench)].figure(bench),
+        "notice": Notice(bench),
+    }
+
+
+def _gates(bench: Bench) -> dict[str, Figure]:
+    panels: dict[str, Figure] = {"controls": Controls(bench), "notice": Notice(bench)}
+    for number, network in enumerate(bench.networks):
+        panels |= _figures(Scene(network.run, network.data, compact=True), f"-{number}")
+        panels[f"verdict-{number}"] = Verdict(replace(bench, networks=(network,)))
+    return panels
+
+
+LAYOUTS: dict[str, Callable[[Bench], dict[str, Figure]]] = {"lab": _lab, "gates": _gates}

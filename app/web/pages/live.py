@@ -1,0 +1,143 @@
+"""The live socket: commands come in, frames go out. A frame is sent only when the page has shown the last."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import time
+from collections import deque
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
+
+from app.engine.messages import Message as Sentence
+from app.engine.messages import NotFound, Refusal, _
+from app.lab.validation import refusing
+from app.web.access import TheLab, Tongue, Visitor
+from app.web.errors import SERVER_FAULT
+from app.web.pages.bench import Problem
+from app.web.pages.commands import COMMANDS, STREAMED
+from app.web.pages.frames import Frames
+from app.web.pages.layouts import LAYOUTS
+from app.web.pages.session import Message, Session
+from app.web.templating import root_of
+
+router = APIRouter()
+_FASTEST_FRAME_SECONDS = 1 / 45
+_FRAMES_PER_SECOND_IN_ALL = 700
+_CATCH_UP_SECONDS = 2.0
+_MOST_WAITING = 100
+_POLICY_VIOLATION = 1008
+
+
+class Live:
+    def __init__(self, socket: WebSocket, session: Session, layout: str) -> None:
+        self._socket, self._session, self._layout = socket, session, LAYOUTS[layout]
+        self._frames = Frames(session.language)
+        self._shown = asyncio.Event()
+        self._waiting: deque[Message] = deque()
+        self._asked = asyncio.Event()
+        self._answering = False  # the next frame follows a command, so nothing in it may wait
+        self._closed = False
+
+    async def run(self) -> None:
+        obeying, sending = asyncio.create_task(self._obey()), asyncio.create_task(self._send_frames())
+        try:
+            await self._listen()
+        finally:
+            # Commands that arrived are carried out to the end, even if the page has gone.
+            self._closed = True
+            self._asked.set()
+            sending.cancel()
+            await asyncio.wait([obeying, sending])
+
+    async def _listen(self) -> None:
+        async for text in self._socket.iter_text():
+            message = json.loads(text)
+            if message["do"] == "shown":
+                self._shown.set()
+            elif self._waiting and message["do"] in STREAMED and self._waiting[-1]["do"] == message["do"]:
+                self._waiting[-1] = message
+            elif len(self._waiting) < _MOST_WAITING:
+                self._waiting.append(message)
+                self._asked.set()
+
+    async def _obey(self) -> None:
+        while self._waiting or not self._closed:
+            if self._waiting:
+                await self._carry_out(self._waiting.popleft())
+                self._answering = True
+                self._session.viewer.changed.set()
+            else:
+                await self._asked.wait()
+                self._asked.clear()
+
+    async def _carry_out(self, message: Message) -> None:
+        session = self._session
+        refused, session.problem, session.on_conflict = session.problem, None, None
+        if message["do"] == "insist" and refused and refused.needs_discard:
+            session.on_conflict, message = "fork" if message.get("how") == "fork" else "discard", refused.command
+        try:
+            if message["do"] not in COMMANDS:
+                raise Refusal(_("That no longer applies to this network."))
+            with refusing():
+                await COMMANDS[message["do"]](session, message)
+        except Refusal as refusal:
+            session.problem = Problem(refusal.message, message, refusal.details.get("needs") == "discard_future")
+        except Exception:
+            logging.getLogger(__name__).exception("A page's command failed")
+            session.problem = Problem(Sentence(SERVER_FAULT), {})
+
+    async def _send_frames(self) -> None:
+        try:
+            await self._frame_after_frame()
+        except WebSocketDisconnect:
+            pass
+        except Exception:
+            logging.getLogger(__name__).exception("A frame could not be drawn")
+            await self._socket.close(1011)
+
+    async def _frame_after_frame(self) -> None:
+        session, viewer = self._session, self._session.viewer
+        while not (viewer.deleted or session.go_to):
+            began, bench = time.monotonic(), session.bench()
+            hurried, self._answering = bench.is_training and not self._answering, False
+            viewer.changed.clear()
+            frame = await session.lab.threads.draw(partial(self._frames.changes, self._layout(bench), hurried))
+            if frame:
+                self._shown.clear()
+                await self._socket.send_json({"content": frame, "view": bench.view.model_dump(exclude_defaults=True)})
+                await self._shown.wait()
+            if hurried:
+                interval = max(_FASTEST_FRAME_SECONDS, len(session.lab.networks.viewers) / _FRAMES_PER_SECOND_IN_ALL)
+                await asyncio.sleep(began + interval - time.monotonic())
+            await self._next_change()
+        await self._socket.send_json({"go": session.go_to or f"{session.root}/networks"})
+
+    async def _next_change(self) -> None:
+        viewer = self._session.viewer
+        while not viewer.changed.is_set():
+            try:
+                await asyncio.wait_for(viewer.changed.wait(), _CATCH_UP_SECONDS)
+            except TimeoutError:
+                await self._session.lab.networks.catch_up(viewer)
+
+
+@router.websocket("/live/{layout}")
+async def live(
+    socket: WebSocket,
+    layout: Literal["lab", "gates"],
+    ids: Annotated[list[str], Query(alias="id", min_length=1, max_length=3)],
+    lab: TheLab,
+    visitor: Visitor,
+    language: Tongue,
+) -> None:
+    # What no page of ours sends, such as text that is not a command, ends the connection.
+    with contextlib.suppress(NotFound, ValueError, KeyError, TypeError, RecursionError):
+        if visitor:
+            async with lab.networks.watch(visitor, ids) as viewer:
+                await socket.accept()
+                return await Live(socket, Session(lab, visitor, viewer, language, root_of(socket)), layout).run()
+    await socket.close(_POLICY_VIOLATION)
+    return None

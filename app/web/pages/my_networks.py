@@ -1,0 +1,61 @@
+"""My networks: the list, and the tokens that open the workspace elsewhere."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from app.engine.messages import Refusal, _
+from app.engine.registry import MODELS
+from app.lab.requests import Edit
+from app.lab.validation import refusing
+from app.web.access import TheLab, Tongue, Visitor, Workspace, own_or_new, remember
+from app.web.pages.bench import display_name
+from app.web.templating import page
+
+router = APIRouter()
+_PAGE = 50
+
+
+@router.get("/networks")
+async def my_networks(
+    request: Request, lab: TheLab, visitor: Visitor, language: Tongue, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+) -> Response:
+    rows = await lab.networks.newest(visitor, offset, _PAGE + 1) if visitor else []
+    for row in rows:
+        row["what"] = display_name("", row["model"], row["dataset"], language)
+    paging = {"offset": offset, "page": _PAGE, "more": len(rows) > _PAGE}
+    return page(request, "my_networks.html", rows=rows[:_PAGE], models=MODELS, workspace=visitor, **paging)
+
+
+@router.post("/networks/{network_id}/name")
+async def rename(
+    network_id: str, request: Request, lab: TheLab, workspace: Workspace, name: Annotated[str, Form()] = ""
+) -> Response:
+    with refusing():
+        edit = Edit(name=name)
+    await lab.networks.edit(workspace, network_id, edit)
+    return page(request, "notice.html", detail=None)
+
+
+@router.delete("/networks/{network_id}")
+async def delete(network_id: str, lab: TheLab, workspace: Workspace) -> Response:
+    await lab.networks.delete(workspace, network_id)
+    return Response(headers={"HX-Refresh": "true"})
+
+
+@router.post("/tokens")
+async def mint_token(request: Request, lab: TheLab, visitor: Visitor) -> Response:
+    workspace, first_token = await own_or_new(lab, visitor)
+    response = page(request, "token.html", token=await lab.workspaces.mint_token(workspace))
+    if first_token:
+        remember(request, response, first_token)
+    return response
+
+
+@router.post("/workspace")
+async def open_workspace(request: Request, lab: TheLab, token: Annotated[str, Form()] = "") -> Response:
+    if await lab.workspaces.opened_by(token.strip()) is None:
+        raise Refusal(_("That token opens no workspace on this server."))
+    response = Response(headers={"HX-Refresh": "true"})
+    remember(request, response, token.strip())
+    return response

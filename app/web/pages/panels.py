@@ -1,0 +1,94 @@
+"""The lab's panels other than its figures and tabs."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from app.data.built_in import BUILT_IN, OPTIONS
+from app.engine.registry import MODELS
+from app.engine.settings import PRESETS
+from app.figures.scene import Figure
+from app.web.pages.bench import Bench, display_name
+from app.web.pages.forms import FormField, form_fields
+from app.web.pages.view import SPEEDS
+
+
+class Panel(Figure):
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.network, self.view = bench, bench.network, bench.view
+
+
+class Controls(Panel):
+    template = "lab/controls.html"
+    speeds = SPEEDS
+
+    @property
+    def key(self) -> Hashable:
+        return self.bench.is_training, self.speed
+
+    @property
+    def speed(self) -> int:
+        return self.view.speed_for(self.network)
+
+
+class Progress(Panel):
+    template = "lab/progress.html"
+
+    @property
+    def marks(self) -> list[float]:
+        """Where changes were made, in hundredths of the timeline."""
+        timeline = self.network.timeline
+        return sorted({round(100 * change.step / max(timeline.newest_step, 1), 1) for change in timeline.changes})
+
+
+class Status(Panel):
+    template = "lab/status.html"
+
+
+class Notice(Panel):
+    template = "lab/notice.html"
+
+
+class Setup(Panel):
+    template = "lab/setup.html"
+    models, presets = MODELS, PRESETS
+
+    @property
+    def key(self) -> Hashable:
+        network = self.network
+        shown = network.recipe, network.model.settings, network.stop, network.name, self.bench.problem
+        return repr(shown)
+
+    @property
+    def name(self) -> str:
+        return display_name("", self.network.recipe.model, self.network.recipe.dataset.name, self.bench.language)
+
+    @property
+    def datasets(self) -> list[tuple[str, list[tuple[str, Any]]]]:
+        grouped = groupby(BUILT_IN.items(), lambda item: item[1].group)
+        return [(group, [(name, entry.title) for name, entry in entries]) for group, entries in grouped]
+
+    @cached_property
+    def data_fields(self) -> list[FormField]:
+        choice = self.network.recipe.dataset
+        unused = {"name", *(option for option in OPTIONS if getattr(choice, option) is None)}
+        if len(self.network.data.split.rows) <= 16 and not (choice.test_share or choice.validation_share):
+            unused |= {"test_share", "validation_share", "seed"}
+        if self.network.data.split.dataset.picture:
+            unused.add("derived")
+        fields = form_fields("dataset", choice, self.bench.language, unused)
+        return sorted(fields, key=lambda field: (field.kind == "choices", field.name.partition(".")[2] not in OPTIONS))
+
+    @cached_property
+    def model_fields(self) -> list[FormField]:
+        """A model's own settings come before those that all share."""
+        settings = self.network.model.settings
+        fields = form_fields("settings", settings, self.bench.language)
+        own = type(settings).__annotations__
+        return sorted(fields, key=lambda field: field.name.partition(".")[2] not in own)
+
+    @property
+    def stop_fields(self) -> list[FormField]:
+        unused = () if self.network.run.examples.validation else ("patience", "keep_best")
+        return form_fields("stop", self.network.rules(), self.bench.language, unused)

@@ -1,0 +1,153 @@
+"""The tabs that give the figures' numbers: weights, outputs and history."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from app.engine.arrays import Floats
+from app.engine.messages import Message
+from app.engine.settings import shown
+from app.figures.confusion import MOST_CLASSES, Confusion, confusion
+from app.figures.error_curve import PART_NAMES
+from app.lab.changes import ChangeMade, changes_of
+from app.web.pages.forms import as_text
+from app.web.pages.inspector import shown_sign, shows_threshold
+from app.web.pages.panels import Panel
+
+PAGE = 12  # neurons, or their sources, in a table at once
+ROWS_PER_PAGE, MOST_COLUMNS = 25, 10
+_WORK = 3e7  # weights times rows that a confusion matrix may cost while training goes on
+
+
+def window(first: int, size: int, length: int) -> range:
+    start = min(first, (size - 1) // length * length)
+    return range(start, min(start + length, size))
+
+
+@dataclass(frozen=True)
+class WeightTable:
+    array: str
+    values: Floats
+    bias_array: str | None
+    biases: Floats | None  # as the notation shows them
+    rows: range
+    columns: range
+    reads_inputs: bool
+
+
+class WeightsTab(Panel):
+    template = "lab/weights.html"
+    page = PAGE
+
+    @property
+    def threshold(self) -> bool:
+        return shows_threshold(self.network)
+
+    @cached_property
+    def tables(self) -> list[WeightTable]:
+        weights, view = self.network.run.weights, self.view
+        tables: list[WeightTable] = []
+        for name, values in weights.items():
+            if values.ndim == 2:
+                bias = "b" + name[1:] if "b" + name[1:] in weights else None
+                biases = weights[bias] * shown_sign(self.network, bias) if bias else None
+                spans = window(view.first_neuron, len(values), PAGE), window(view.first_source, values.shape[1], PAGE)
+                reads_inputs = not tables and values.shape[1] == self.network.model.task.inputs
+                tables.append(WeightTable(name, values, bias, biases, *spans, reads_inputs))
+        return tables
+
+    def longest(self, side: int) -> int:
+        return max(table.values.shape[side] for table in self.tables)
+
+    @property
+    def scaled_inputs(self) -> list[tuple[Message, float, float]]:
+        scaler, names = self.network.data.input_scaler, self.network.data.split.feature_names
+        visible = range(0) if scaler.is_identity else window(self.view.first_source, len(names), PAGE)
+        return [(names[column], scaler.offset[column], scaler.unit[column]) for column in visible]
+
+    @property
+    def scaled_outputs(self) -> list[tuple[int, float, float]]:
+        scaler = self.network.data.target_scaler
+        visible = range(0) if scaler.is_identity else window(self.view.first_neuron, len(scaler.unit), PAGE)
+        return [(column, scaler.offset[column], scaler.unit[column]) for column in visible]
+
+
+@dataclass(frozen=True)
+class OutputRow:
+    index: int
+    number: int  # in the data set
+    part: str
+    inputs: list[float]
+    wanted: list[Any]
+    outputs: list[float]
+    label: Any
+    right: bool
+
+
+class OutputsTab(Panel):
+    template = "lab/outputs.html"
+    part_names, page, most_columns = PART_NAMES, ROWS_PER_PAGE, MOST_COLUMNS
+
+    @property
+    def confusions(self) -> dict[str, Confusion]:
+        data, run, targets = self.network.data, self.network.run, self.network.data.split.targets
+        too_slow = self.bench.is_training and run.model.size * len(targets.values) > _WORK
+        if not targets.are_classes or len(targets.classes) > MOST_CLASSES or too_slow:
+            return {}
+        rounded = data.rounded(run.respond(data.examples.inputs))
+        return {part: confusion(targets, targets.values[at], rounded[at]) for part, at in data.examples.parts.items()}
+
+    @property
+    def rows(self) -> list[OutputRow]:
+        data, split, targets = self.network.data, self.network.data.split, self.network.data.split.targets
+        visible = list(window(self.view.first_row, len(split.rows), ROWS_PER_PAGE))
+        answers, values = self.network.run.respond(data.examples.inputs[visible]), targets.values[visible]
+        labels: list[Any] = [None] * len(visible)
+        wanted, right = values[:, :MOST_COLUMNS].tolist(), [True] * len(visible)
+        if targets.are_classes:
+            rounded = data.rounded(answers)
+            labels, right = targets.labels(rounded), (rounded == values).all(axis=1).tolist()
+            wanted = [[label] for label in targets.labels(values)]
+        outputs = data.decode(answers)[:, :MOST_COLUMNS].tolist()
+        parts = [next(part for part, span in data.examples.parts.items() if row < span.stop) for row in visible]
+        inputs, numbers = split.inputs[visible, :MOST_COLUMNS].tolist(), (split.rows[visible] + 1).tolist()
+        return list(map(OutputRow, visible, numbers, parts, inputs, wanted, outputs, labels, right))
+
+
+class HistoryTab(Panel):
+    template = "lab/history.html"
+    part_names = PART_NAMES
+
+    @property
+    def changes(self) -> list[tuple[int, ChangeMade]]:
+        """The latest ones, numbered from 1."""
+        return list(enumerate(changes_of(self.network), 1))[-30:]
+
+    def setting_name(self, name: str) -> str:
+        return shown(self.network.model.settings_class, name).label
+
+    def setting_text(self, name: str, value: Any) -> str:
+        look, language = shown(self.network.model.settings_class, name), self.bench.language
+        if isinstance(value, bool):
+            return "✓" if value else "✗"
+        return (
+            language.say(look.choices[value])
+            if isinstance(value, str)
+            else as_text(value, language) or language.say(look.empty)
+        )
+
+    @staticmethod
+    def part_name(part: str) -> str:
+        """As the tables count: from 1."""
+        array, *index = part.split(".")
+        return f"{array}[{', '.join(str(int(at) + 1) for at in index)}]"
+
+    @property
+    def errors(self) -> list[tuple[int, list[float]]]:
+        """At the epochs 0, 1, 2, 5, 10, 20, ... and now, the newest first."""
+        epochs, errors = self.network.run.curve_until_now()
+        marks = np.outer(10 ** np.arange(10), [1, 2, 5]).ravel()
+        visible = np.unique([0, *np.searchsorted(epochs, marks[marks < epochs[-1]]), len(epochs) - 1])[::-1]
+        return [(int(epochs[at]), [float(part[at]) for part in errors.values()]) for at in visible]

@@ -1,0 +1,52 @@
+"""The tabs under the drawing."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from app.engine.messages import _
+from app.figures.scene import Figure
+from app.lab.network import Network
+from app.web.pages.bench import Bench
+from app.web.pages.panels import Panel
+from app.web.pages.tables import HistoryTab, OutputsTab, WeightsTab
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    figure: Callable[[Bench], Figure]
+    suits: Callable[[Network], bool] = lambda network: True
+
+
+TABS = {
+    "weights": Tab(_("Weights"), WeightsTab),
+    "outputs": Tab(_("Outputs"), OutputsTab),
+    "history": Tab(_("History"), HistoryTab),
+}
+
+
+def tabs_for(network: Network) -> dict[str, Tab]:
+    return {name: tab for name, tab in TABS.items() if tab.suits(network)}
+
+
+def open_tab(bench: Bench) -> str:
+    """Until the user picks one: the confusion matrix where there are several classes, else the weights."""
+    if bench.view.tab and bench.view.tab in tabs_for(bench.network):
+        return bench.view.tab
+    return "outputs" if bench.network.data.split.targets.kind == "one_hot" else "weights"
+
+
+class TabBar(Panel):
+    template = "lab/tab_bar.html"
+
+    @property
+    def key(self) -> Hashable:
+        return tuple(self.tabs), self.open, self.view.digits, self.view.tall
+
+    @property
+    def tabs(self) -> dict[str, Tab]:
+        return tabs_for(self.network)
+
+    @property
+    def open(self) -> str:
+        return open_tab(self.bench)

@@ -1,0 +1,47 @@
+"""How one open page shows its network. None of this is stored."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from app.engine.settings import Strict
+from app.lab.network import Network
+
+
+class Speed(NamedTuple):
+    count: int | None  # each second; None is flat out
+    epochs: bool = True
+
+
+SPEEDS = (*(Speed(rows, False) for rows in (1, 2, 5)), *map(Speed, (2, 5, 10, 30, 100, 300, 1000, None)))
+Index = Annotated[int, Field(ge=0, le=1_000_000)]
+Short = Annotated[str, Field(max_length=40)]
+
+
+class View(Strict):
+    """The page sets a field with {"do": "view", field: value}."""
+
+    speed: Annotated[int, Field(ge=0, lt=len(SPEEDS))] | None = None  # None: one that suits the model
+    tab: Short | None = None
+    tall: bool = False  # the tabs take room from the drawing
+    digits: Annotated[int, Field(ge=1, le=15)] = 4
+    across: Index = 0
+    up: Index = 1
+    selected: Short | None = None
+    probe: Annotated[list[float], Field(max_length=2000)] | None = None
+    compare: Short | None = None  # another network's id
+    first_row: Index = 0
+    first_neuron: Index = 0
+    first_source: Index = 0
+
+    def speed_for(self, network: Network) -> int:
+        if self.speed is not None:
+            return self.speed
+        if not network.data.in_levels:
+            return SPEEDS.index(Speed(30))
+        # Rules that only correct mistakes are done within a few epochs.
+        return SPEEDS.index(Speed(5, False) if network.run.examples.training <= 16 else Speed(2))
+
+    def rows_per_second(self, network: Network) -> float | None:
+        speed = SPEEDS[self.speed_for(network)]
+        return speed.count and speed.count * (network.run.examples.training if speed.epochs else 1)

@@ -1,0 +1,66 @@
+// Controls say what they do in their markup:
+//   data-do='{"do": ...}'  sends that command, with a field's value or a form's fields added
+//   data-view="name"       sets that field of the view to the control's value
+import { send } from "./live.js";
+
+const CONTROL = "[data-do], [data-view]:not(#page)";
+const FIELD = "input, select, textarea";
+let held = null;
+
+function act(control) {
+  const value = control.type === "checkbox" ? control.checked : (control.dataset.value ?? control.value);
+  if (control.dataset.view) return send({ do: "view", [control.dataset.view]: value });
+  const command = JSON.parse(control.dataset.do);
+  if (control.matches("form")) return send({ ...command, ...Object.fromEntries(new FormData(control)) });
+  return send(control.matches(FIELD) ? { ...command, value } : command);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const control = target.closest(CONTROL);
+  if (control && !control.matches(`${FIELD}, form`)) act(control);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches(CONTROL) && target.type !== "range") act(target);
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(CONTROL) && target.type === "range") act(target);
+});
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches(CONTROL)) return;
+  event.preventDefault();
+  act(event.target);
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (target.matches("svg [role=button]") && (key === "Enter" || key === " ")) {
+    event.preventDefault();
+    act(target);
+  } else if (key === "Escape" && document.querySelector(".popover, .probe, .neuron .value, #notice .toast")) {
+    send({ do: "view", selected: null, probe: null });
+  } else if (target.matches("[role=tab]") && (key === "ArrowLeft" || key === "ArrowRight")) {
+    const next = key === "ArrowLeft" ? target.previousElementSibling : target.nextElementSibling;
+    next?.focus();
+    next?.click();
+  }
+});
+
+document.addEventListener("pointerdown", ({ target }) => (held = target));
+for (const type of ["pointerup", "pointercancel"]) document.addEventListener(type, () => (held = null));
+
+// A morph changes attributes, which a control ignores once it has been used. Those not in use follow the server.
+function follow(control) {
+  if (control.type === "checkbox") control.checked = control.defaultChecked;
+  else if (control.matches("select")) control.value = control.querySelector("[selected]")?.value ?? control.value;
+  else if (control.value !== control.defaultValue) control.value = control.defaultValue;
+}
+
+document.addEventListener("frame", () => {
+  for (const control of document.querySelectorAll(`:is(${FIELD}):is(${CONTROL})`)) {
+    const inUse = control.type === "range" ? control === held : control === document.activeElement;
+    if (!inUse) follow(control);
+  }
+});
