@@ -35,7 +35,8 @@ class Separation(Plot):
     def _signed(self, values: Floats) -> Floats:
         """−1 at the targets' low end, 1 at their high end."""
         targets = self.split.targets
-        return 2 * (values - targets.middle) / np.where(targets.high > targets.low, targets.high - targets.low, 1)
+        half: Floats = np.where(targets.high > targets.low, (targets.high - targets.low) / 2, 1.0)
+        return (values - targets.middle) / half
 
     @cached_property
     def _margins(self) -> Floats:
@@ -97,7 +98,7 @@ class Separation(Plot):
 
     @property
     def probe(self) -> tuple[float, float] | None:
-        row = self.scene.probe
-        return (
-            (row and (float(self.x.at(row[self.plane.columns[0]])), float(self.y.at(row[self.plane.columns[1]])))) or None
-        )
+        if self.scene.probe is None:
+            return None
+        across, up = (self.scene.probe[column] for column in self.plane.columns)
+        return float(self.x.at(across)), float(self.y.at(up))

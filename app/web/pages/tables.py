@@ -59,7 +59,7 @@ class WeightsTab(Panel):
         return tables
 
     def longest(self, side: int) -> int:
-        return max(table.values.shape[side] for table in self.tables)
+        return max(int(table.values.shape[side]) for table in self.tables)
 
     @property
     def scaled_inputs(self) -> list[tuple[Message, float, float]]:

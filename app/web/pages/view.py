@@ -9,7 +9,7 @@ from app.lab.network import Network
 
 
 class Speed(NamedTuple):
-    count: int | None  # each second; None is flat out
+    per_second: int | None  # None is flat out
     epochs: bool = True
 
 
@@ -44,4 +44,4 @@ class View(Strict):
 
     def rows_per_second(self, network: Network) -> float | None:
         speed = SPEEDS[self.speed_for(network)]
-        return speed.count and speed.count * (network.run.examples.training if speed.epochs else 1)
+        return speed.per_second and speed.per_second * (network.run.examples.training if speed.epochs else 1)
