@@ -1,0 +1,1 @@
+"""Speed, measured. `python -m benchmarks --help` lists the selections."""
