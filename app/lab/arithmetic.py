@@ -14,9 +14,11 @@ from app.engine.arrays import Floats
 from app.engine.messages import Conflict, Message, _
 from app.engine.model import part_key
 from app.lab.network import Network
-from app.lab.past import Memo, run_at
+from app.lab.past import Memo, replay_seconds, run_at
 
 MAX_TABLE_STEPS = 200
+_LIVE_SECONDS = 0.004
+_COPYING_STEPS = 100  # what copying the state and reading it cost, in steps
 _TABLE_GROUPS = 24  # neurons or weights of each phase
 _TABLE_COLUMNS = 32  # of each role
 
@@ -36,9 +38,6 @@ class Worked:
     def epoch(self) -> int:
         """The one that the step belongs to, from 1."""
         return self.step.before.epoch + 1
-
-    def about(self, part: str) -> list[Line]:
-        return [line for phase in self.phases for line in phase.about(part)]
 
     def weights(self) -> Iterator[tuple[str, Floats, Floats]]:
         """Each array's name, old and new. Units that the step made start from 0."""
@@ -107,9 +106,14 @@ def last_step(network: Network) -> Worked:
     return worked
 
 
+def is_at_hand(network: Network) -> bool:
+    """The last step is quick enough to explain while training goes on."""
+    own = network.model.step_seconds * (network.model.batch_size + _COPYING_STEPS)
+    return replay_seconds(network, network.run.step - 1) + own < _LIVE_SECONDS
+
+
 def answer_to(network: Network, row: list[Any]) -> list[Phase]:
     """How the network, as it stands, answers one row of inputs in the data's units."""
-    network.predict([row])  # refuses a row that is malformed or overflows
     inputs = network.encode([row])[0]
     phases = network.model.explain_answer(network.run, inputs)
     return [_inputs_phase(network, np.array(row, dtype=np.float64), inputs), *phases]

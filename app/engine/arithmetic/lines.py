@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Literal
+
+import numpy as np
 
 from app.engine.arithmetic.terms import Quantity, Term
 from app.engine.messages import Message
@@ -42,6 +43,10 @@ class Each:
         return index if all(i < size for i, size in zip(index, self.shape, strict=True)) else None
 
 
+def _size(item: Line | Each) -> int:
+    return math.prod(item.shape) if isinstance(item, Each) else 1
+
+
 @dataclass(frozen=True)
 class Phase:
     name: str  # inputs, nets, outputs, error, deltas, changes, or a model's own
@@ -52,15 +57,17 @@ class Phase:
     @property
     def size(self) -> int:
         """How many groups it has."""
-        return sum(math.prod(it.shape) if isinstance(it, Each) else 1 for it in self.content)
+        return sum(map(_size, self.content))
 
-    def groups(self) -> Iterator[list[Line]]:
-        """The lines of one part after another."""
+    def groups(self, first: int = 0) -> Iterator[list[Line]]:
+        """The lines of one part after another. Those before `first` are never made."""
         for item in self.content:
-            if isinstance(item, Line):
-                yield [item]
-            else:
-                yield from (list(item.lines(*index)) for index in product(*map(range, item.shape)))
+            for flat in range(max(first, 0), _size(item)):
+                if isinstance(item, Line):
+                    yield [item]
+                else:
+                    yield list(item.lines(*map(int, np.unravel_index(flat, item.shape))))
+            first -= _size(item)
 
     def about(self, part: str) -> list[Line]:
         found: list[Line] = []

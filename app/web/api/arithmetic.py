@@ -162,6 +162,9 @@ async def trace_answer(
 ) -> list[PhaseShown]:
     """The arithmetic of the network's answer to any row. Changes nothing."""
     language = language_of(request)
-    return await lab.networks.read(
-        workspace, network_id, lambda it: _phases(arithmetic.answer_to(it, question.inputs), language, part, limit)
-    )
+
+    def read(network: Network) -> list[PhaseShown]:
+        network.predict([question.inputs])  # refuses a row that overflows
+        return _phases(arithmetic.answer_to(network, question.inputs), language, part, limit)
+
+    return await lab.networks.read(workspace, network_id, read)

@@ -11,6 +11,7 @@ from app.figures.scene import OtherCurve, Scene
 from app.lab.network import Network
 from app.web.language import Language
 from app.web.pages.view import View
+from app.web.pages.worksheet import LitParts, Worksheet
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,21 @@ class Bench:
         return any(network.status == "training" for network in self.networks)
 
     @cached_property
+    def worksheet(self) -> Worksheet:
+        return Worksheet(self.network, self.view)
+
+    @cached_property
     def scene(self) -> Scene:
         network, view = self.network, self.view
-        fits = view.probe and len(view.probe) == network.data.split.inputs.shape[1]
+        probe = self.worksheet.probe
         return Scene(
             network.run,
             network.data,
             axes=(view.across, view.up),
             digits=view.digits,
+            lit=LitParts(self.worksheet),
             selected=view.selected,
-            probe=tuple(view.probe) if view.probe and fits else None,
+            probe=tuple(probe) if probe else None,
             editable=True,
             newest_epoch=network.timeline.newest_epoch,
             change_epochs=tuple(change.epoch for change in network.timeline.changes),

@@ -73,6 +73,7 @@ async def home(
     dataset: str | None = None,
     recipe: str | None = None,
     tab: str | None = None,
+    tall: bool = False,
 ) -> Response:
     """A link can name a model and a data set, or hold a whole recipe as JSON."""
     with refusing():
@@ -80,7 +81,7 @@ async def home(
         wanted = (
             NewNetwork.model_validate_json(recipe) if recipe else NewNetwork(model=model, seed=_FIRST_SEED, **example)
         )
-        view = View(tab=tab)
+        view = View(tab=tab, tall=tall)
     return await _show_drafts(request, lab, visitor, "lab", [wanted], view)
 
 

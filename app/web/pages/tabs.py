@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from app.engine.messages import _
 from app.figures.scene import Figure
 from app.lab.network import Network
+from app.web.pages.arithmetic import ArithmeticTab
 from app.web.pages.bench import Bench
 from app.web.pages.panels import Panel
 from app.web.pages.tables import HistoryTab, OutputsTab, WeightsTab
@@ -19,6 +20,7 @@ class Tab:
 
 
 TABS = {
+    "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
     "outputs": Tab(_("Outputs"), OutputsTab),
     "history": Tab(_("History"), HistoryTab),

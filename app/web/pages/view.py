@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from app.engine.settings import Strict
+from app.lab.arithmetic import MAX_TABLE_STEPS
 from app.lab.network import Network
 
 
@@ -33,6 +34,11 @@ class View(Strict):
     first_row: Index = 0
     first_neuron: Index = 0
     first_source: Index = 0
+    phase: Index | None = None  # of the arithmetic; None shows them all
+    first_line: Index = 0
+    pointed: Short | None = None  # the part under the pointer
+    table: bool = False  # the arithmetic as a trace table
+    table_steps: Annotated[int, Field(ge=1, le=MAX_TABLE_STEPS)] = 12
 
     def speed_for(self, network: Network) -> int:
         if self.speed is not None:
