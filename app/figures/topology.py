@@ -71,7 +71,8 @@ class Topology(Figure):
     @cached_property
     def _full_size(self) -> float:
         """The weight that gets the widest stroke: fixed while weights are small, so that they are seen to grow."""
-        return max(3.0, *(float(np.abs(array).max()) for array in self._weights.values()))
+        least = 1e-9 if self.model.answers_in_levels else 3.0  # to a threshold neuron only proportions matter
+        return max(least, *(float(np.abs(array).max()) for array in self._weights.values()))
 
     def _look(self, part: str, value: float | None = None) -> str:
         scene = self.scene

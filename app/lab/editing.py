@@ -116,6 +116,9 @@ def _record(network: Network, change: Change, discard_future: bool) -> None:
     _make_room(network, discard_future)
     if network.applied >= MAX_CHANGES:
         raise Refusal(_("A run takes at most %(limit)s changes. Restart it, or undo some."), limit=MAX_CHANGES)
+    if network.applied and (merged := network.timeline.changes[-1].followed_by(change)):
+        network.timeline.end_at(change.step, change.epoch, network.applied - 1)
+        network.applied, change = network.applied - 1, merged
     network.timeline.changes.append(change)
     network.apply(change)
     network.status, network.stopped_by = "ready", None
@@ -143,6 +146,8 @@ def edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
             _record(network, change, edit.discard_future)
     if edit.stop:
         network.stop = network.stop.overridden_by(edit.stop)
+        if network.stopped_by:
+            network.status, network.stopped_by = "ready", None
     return network
 
 

@@ -24,6 +24,17 @@ class Change:
     weights: dict[str, list[tuple[int, float]]] | None = None  # by array: (flat index, new value)
     lesions: Lesions | None = None
 
+    def followed_by(self, later: Self) -> Self | None:
+        """Both as one, if they edit the same weight at the same step, as the moves of one drag do."""
+        if later.step != self.step or any(it.settings or it.lesions is not None for it in (self, later)):
+            return None
+        mine, theirs = ({name: dict(cells) for name, cells in (it.weights or {}).items()} for it in (self, later))
+        if not any(cells.keys() & theirs.get(name, {}).keys() for name, cells in mine.items()):
+            return None
+        return replace(
+            later, weights={name: [*(mine.get(name, {}) | theirs.get(name, {})).items()] for name in mine | theirs}
+        )
+
 
 class Checkpoint(NamedTuple):
     step: int

@@ -16,7 +16,7 @@ from app.engine.messages import Message, Refusal, _
 
 COOKIE = "somalab_language"
 CATALOGUES = Path(__file__).parents[1] / "locale"
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,\s]\d{3})+")
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,9 @@ def language_of(connection: HTTPConnection) -> Language:
 
 def read_number(text: str, whole: bool = False) -> float:
     """A typed number, with a decimal comma or point. In a whole number, either may group thousands."""
-    plain = "".join(text.split()).replace("−", "-")
+    plain = text.strip().replace("−", "-")
     if whole and _GROUPED.fullmatch(plain):
-        plain = re.sub("[.,]", "", plain)
+        plain = re.sub(r"[.,\s]", "", plain)
     try:
         number = float(plain.replace(",", "."))
     except ValueError:
@@ -112,7 +112,7 @@ def read_number(text: str, whole: bool = False) -> float:
 
 
 def read_numbers(text: str, whole: bool = False) -> list[float]:
-    """A typed list. Commas part its items unless they can only be decimal marks."""
-    commas_part = whole or "." in text
-    items = re.split(r"[\s;,]+" if commas_part else r",?\s+|;", text.strip().strip("[]"))
-    return [read_number(item, whole) for item in items if item]
+    """A typed list. A comma between digits is a decimal mark, unless a point beside it is."""
+    items = re.split(r",?\s+|;", text.strip().strip("[],"))
+    parts = [part for item in items for part in (item.split(",") if whole or "." in item else [item])]
+    return [read_number(part, whole) for part in parts if part]

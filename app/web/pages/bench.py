@@ -23,6 +23,12 @@ class Problem:
     needs_discard: bool = False  # it would change the past, so the user may fork or discard
 
     @property
+    def brief(self) -> Message:
+        """For under a field, where its name and value are already in sight."""
+        rule = self.message.values.get("rule")
+        return Message(_("This %(rule)s."), {"rule": rule}) if rule else self.message
+
+    @property
     def field(self) -> str | None:
         """The form field to show it under."""
         return None if self.needs_discard or self.command.get("do") != "set" else str(self.command.get("name"))

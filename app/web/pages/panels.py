@@ -85,7 +85,7 @@ class Setup(Panel):
         """A model's own settings come before those that all share."""
         settings = self.network.model.settings
         fields = form_fields("settings", settings, self.bench.language)
-        own = type(settings).__annotations__
+        own = {"learning_rate", *type(settings).__annotations__}
         return sorted(fields, key=lambda field: field.name.partition(".")[2] not in own)
 
     @property

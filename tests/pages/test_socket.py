@@ -1,0 +1,65 @@
+import pytest
+from starlette.websockets import WebSocketDisconnect
+
+from app.web.access import COOKIE
+from tests.client import Api
+
+
+def connect(api, network, **headers):
+    return api.client.websocket_connect(
+        f"/live/lab?id={network['id']}", headers={"cookie": f"{COOKIE}={api.token}", **headers}
+    )
+
+
+def answer(socket, **command):
+    socket.send_json(command)
+    socket.send_json({"do": "shown"})
+    return socket.receive_json()["content"]
+
+
+def test_another_workspace_and_another_site_get_no_socket(api):
+    network = api.create(model="mlp", dataset="xor")
+    for caller, headers in [(Api(api.client), {}), (api, {"origin": "http://elsewhere.test"})]:
+        with pytest.raises(WebSocketDisconnect), connect(caller, network, **headers):
+            pass
+
+
+def test_another_workspace_gets_no_page(api):
+    network, stranger = api.create(model="mlp", dataset="xor"), Api(api.client)
+    for caller, status in [(api, 200), (stranger, 404)]:
+        assert (
+            api.client.get(f"/networks/{network['id']}", headers={"cookie": f"{COOKIE}={caller.token}"}).status_code
+            == status
+        )
+
+
+def test_a_page_that_is_behind_gets_only_the_newest_frame(api):
+    network = api.create(model="mlp", dataset="xor")
+    with connect(api, network) as socket:
+        assert 'id="step-now">0<' in socket.receive_json()["content"]
+        for _step in range(5):
+            api.post(network, "step")
+        socket.send_json({"do": "shown"})
+        assert 'id="step-now">5<' in socket.receive_json()["content"]
+
+
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        ({"do": "set", "name": "settings.hidden", "value": "5000"}, "must be at most 1024"),
+        ({"do": "set", "name": "settings.hidden", "value": "1000 1000"}, "the limit is 500000"),
+        ({"do": "set", "name": "dataset.size", "value": "9"}, "does not apply"),
+        ({"do": "weight", "part": "W9.0.0", "value": "1"}, "has no weight"),
+        ({"do": "lesion", "part": "n7.0", "kind": "cut"}, "has no part"),
+        ({"do": "rewind", "value": 10}, "has steps from 0 to 0"),
+        ({"do": "probe", "value": "1 2 3"}, "takes 2"),
+        ({"do": "view", "digits": 99}, "must be at most 15"),
+        ({"do": "paste", "text": "{"}, "not valid JSON"),
+    ],
+)
+def test_a_refused_command_is_explained_and_changes_nothing(api, command, complaint):
+    network = api.create(model="mlp", dataset="xor")
+    with connect(api, network) as socket:
+        socket.receive_json()
+        assert complaint in answer(socket, **command)
+    assert api.get(network) == network
