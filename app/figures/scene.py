@@ -1,6 +1,6 @@
 """What a figure is drawn from, and what a figure is."""
 
-from collections.abc import Hashable, Set
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -24,7 +24,7 @@ class Scene:
     data: Prepared
     axes: tuple[int, int] = (0, 1)  # the inputs along the plot's x and y
     digits: int = 4
-    lit: Set[str] = frozenset()  # parts to pick out, by key
+    lit: frozenset[str] = frozenset()  # parts to pick out, by key
     selected: str | None = None
     probe: tuple[float, ...] | None = None  # one row of inputs, in the data's units, to follow through the network
     editable: bool = False

@@ -51,6 +51,7 @@ def test_fausetts_table(api):
     network = opened(api, "fausett")
     api.post(network, "step", count=4)
     columns = columns_of(api.get(network, "trace/table"))
+    assert lines_of(api.get(network, "trace")["phases"])["y"]["reason"] == "since net = −1 < −0.2"
     assert list(columns)[:6] == ["x[1]", "x[2]", "t", "net", "y", "e"]
     assert (columns["net"], columns["y"]) == ([0, 2, 1, -1], [0, 1, 1, -1])
     assert (columns["w[1](new)"], columns["w[2](new)"], columns["b(new)"]) == (

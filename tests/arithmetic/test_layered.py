@@ -1,7 +1,6 @@
 """Every line of a layered network's step works out, whatever the settings."""
 
 import math
-import re
 
 import numpy as np
 import pytest
@@ -27,9 +26,7 @@ def run_of(name, preset=None, inputs=3, outputs=2, rows=5, seed=1, **chosen):
 
 def on_a_calculator(numbers):
     """Python's reading of the written text, which knows nothing of the terms behind it."""
-    text = numbers.split(" since ")[0].translate(
-        str.maketrans({"−": "-", "·": "*", "^": "**", "½": "0.5", "√": "sqrt"})
-    )
+    text = numbers.translate(str.maketrans({"−": "-", "·": "*", "^": "**", "½": "0.5", "√": "sqrt"}))
     return eval(text, {**vars(math), "ln": math.log, "sgn": np.sign, "clip": np.clip})
 
 
@@ -41,7 +38,7 @@ def check_steps(run, count):
         check_step(phases, before.weights, run.weights)
         for line in lines_of(phases):
             sides = Pen().sides(line)
-            if sides.numbers and not re.search("⋯|since.*[)]$", sides.numbers):
+            if sides.numbers and "⋯" not in sides.numbers:
                 assert on_a_calculator(sides.numbers) == pytest.approx(line.result.value, rel=1e-9, abs=1e-13), sides
 
 

@@ -32,6 +32,7 @@ class Sides(NamedTuple):
     formula: str
     numbers: str
     result: str
+    reason: str  # why the formula took the case that it did
 
 
 def every_digit(number: float) -> str:
@@ -104,7 +105,7 @@ class Pen:
         formula = numbers = ""
         if line.formula:
             formula, numbers = (replace(self, with_numbers=on).write(line.formula).text for on in (False, True))
-        sides = symbol, formula, "" if numbers in (formula, result) else numbers, result
+        sides = symbol, formula, "" if numbers in (formula, result) else numbers, result, self._reason(line.formula)
         return Sides(*(side and self.whole(side) for side in sides))
 
     def held(self, written: Written, binding: Binding, signless: bool = False) -> Written:
@@ -167,12 +168,20 @@ class Pen:
     def _comparison(self, test: Comparison) -> str:
         return self.row(self.write(test.left).text, self.sign(test.sign), self.write(test.right).text)
 
+    def _reason(self, formula: Term | None) -> str:
+        if not isinstance(formula, Cases):
+            return ""
+
+        def stated(test: Comparison) -> str:
+            named = self.symbol(test.left) + self.sign("=") if isinstance(test.left, Quantity) else ""
+            return self.row(named, replace(self, with_numbers=True)._comparison(test))
+
+        tests = self.word(self.translate(_("and"))).join(map(stated, formula.taken()[1]))
+        return self.row(self.word(self.translate(_("since"))), tests).strip()
+
     def _cases(self, choice: Cases) -> Written:
         if self.with_numbers:
-            outcome, reasons = choice.taken()
-            because = self.word(self.translate(_("and"))).join(map(self._comparison, reasons))
-            text = self.row(self.write(outcome).text, self.word(self.translate(_("since"))), because)
-            return Written(text, Binding.LOOSE)
+            return self.write(choice.taken()[0])
         rows = [
             (self.write(outcome).text, self.row(self.word(self.translate(_("if"))), self._comparison(condition)))
             for outcome, condition in choice.branches

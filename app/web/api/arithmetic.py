@@ -25,6 +25,7 @@ class LineShown(BaseModel):
     formula: Annotated[str | None, Field(description="Null for a number that is given.")]
     numbers: Annotated[str | None, Field(description="The formula with the numbers put in.")]
     result: float
+    reason: Annotated[str | None, Field(description="Why a formula with cases took the one that it did.")]
     role: Role | None
     parts: Annotated[list[str], Field(description="The part that it is about, then others that take part.")]
     note: str | None
@@ -82,6 +83,7 @@ def _line(line: Line, language: Language) -> LineShown:
         formula=sides.formula or None,
         numbers=(sides.numbers or sides.result) if sides.formula else None,
         result=line.result.value,
+        reason=sides.reason or None,
         role=line.role,
         parts=list(line.parts),
         note=language.say(line.note) if line.note else None,

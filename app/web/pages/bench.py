@@ -11,7 +11,7 @@ from app.figures.scene import OtherCurve, Scene
 from app.lab.network import Network
 from app.web.language import Language
 from app.web.pages.view import View
-from app.web.pages.worksheet import LitParts, Worksheet
+from app.web.pages.worksheet import Worksheet
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,6 @@ class Bench:
             network.data,
             axes=(view.across, view.up),
             digits=view.digits,
-            lit=LitParts(self.worksheet),
             selected=view.selected,
             probe=tuple(probe) if probe else None,
             editable=True,

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -36,7 +35,7 @@ async def _show(
     request: Request, lab: Lab, layout: str, networks: list[Network], view: View | None = None, **context: Any
 ) -> Response:
     bench = Bench(tuple(networks), language_of(request), root_of(request), view or View())
-    panels = await lab.threads.draw(partial(Frames(bench.language).whole, LAYOUTS[layout](bench)))
+    panels = await lab.threads.draw(lambda: Frames(bench.language).whole(LAYOUTS[layout](bench)))
     ids = [network.id for network in networks if network.id]
     context = {"recipes": [], "gates": GATES, "gate_models": [MODELS[name] for name in _GATE_MODELS]} | context
     return page(request, f"{layout}.html", bench=bench, panels=panels, layout=layout, ids=ids, **context)

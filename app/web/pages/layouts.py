@@ -23,7 +23,8 @@ def _figures(scene: Scene, suffix: str = "") -> dict[str, Figure]:
 
 
 def _lab(bench: Bench) -> dict[str, Figure]:
-    return _figures(bench.scene) | {
+    return _figures(bench.worksheet.staged(bench.scene)) | {
+        "curve": _figures(bench.scene)["curve"],  # an earlier state has no curve of its own
         "controls": Controls(bench),
         "progress": Progress(bench),
         "setup": Setup(bench),

@@ -16,7 +16,7 @@ from app.engine.messages import NotFound, Refusal, _
 from app.lab.validation import refusing
 from app.web.access import TheLab, Tongue, Visitor
 from app.web.errors import SERVER_FAULT
-from app.web.pages.bench import Problem
+from app.web.pages.bench import Bench, Problem
 from app.web.pages.commands import COMMANDS, STREAMED
 from app.web.pages.frames import Frames
 from app.web.pages.layouts import LAYOUTS
@@ -98,13 +98,16 @@ class Live:
             logging.getLogger(__name__).exception("A frame could not be drawn")
             await self._socket.close(1011)
 
+    def _frame(self, bench: Bench, hurried: bool) -> str:
+        return self._frames.changes(self._layout(bench), hurried)
+
     async def _frame_after_frame(self) -> None:
         session, viewer = self._session, self._session.viewer
         while not (viewer.deleted or session.go_to):
             began, bench = time.monotonic(), session.bench()
             hurried, self._answering = bench.is_training and not self._answering, False
             viewer.changed.clear()
-            frame = await session.lab.threads.draw(partial(self._frames.changes, self._layout(bench), hurried))
+            frame = await session.lab.threads.draw(partial(self._frame, bench, hurried))
             if frame:
                 self._shown.clear()
                 await self._socket.send_json({"content": frame, "view": bench.view.model_dump(exclude_defaults=True)})

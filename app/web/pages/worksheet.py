@@ -1,11 +1,11 @@
 """Which lines of arithmetic a page is looking at. The tab writes them, and the drawing lights their parts."""
 
-from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
 from app.engine.arithmetic.lines import Line, Phase
+from app.figures.scene import Scene
 from app.lab import arithmetic
 from app.lab.network import Network
 from app.web.pages.view import View
@@ -74,34 +74,26 @@ class Worksheet:
         groups = list(islice(phase.groups(first), count))
         return Section(index, phase, groups, phase.size - len(groups))
 
+    def _open(self, index: int) -> Section:
+        last_page = max(self.phases[index].size - 1, 0) // PAGE * PAGE
+        return self._section(index, min(self.view.first_line, last_page), PAGE)
+
     @cached_property
     def sections(self) -> list[Section]:
         if self.part:
             return self._about(self.part)
         if self.place is None:
             return [self._section(it, 0, max(_OVERVIEW // len(self.phases), 2)) for it in range(len(self.phases))]
-        last_page = max(self.phases[self.place].size - 1, 0) // PAGE * PAGE
-        return [self._section(self.place, min(self.view.first_line, last_page), PAGE)]
+        return [self._open(self.place)]
 
-
-class LitParts(Set[str]):
-    """Those of the open phase."""
-
-    def __init__(self, sheet: Worksheet) -> None:
-        self._sheet = sheet
-
-    @cached_property
-    def _parts(self) -> set[str]:
-        view = self._sheet.view
-        if view.tab != TAB or view.table or view.phase is None or self._sheet.part:
-            return set()
-        return {part for it in self._sheet.sections for group in it.groups for line in group for part in line.parts}
-
-    def __contains__(self, part: object) -> bool:
-        return part in self._parts
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._parts)
-
-    def __len__(self) -> int:
-        return len(self._parts)
+    def staged(self, scene: Scene) -> Scene:
+        """During a walk, the phase's parts are lit, and the weights are the old ones until a phase changes them."""
+        view = self.view
+        if view.tab != TAB or view.table or view.phase is None or view.selected or self.place is None:
+            return scene
+        lines = (line for group in self._open(self.place).groups for line in group)
+        scene = replace(scene, lit=frozenset(part for line in lines for part in line.parts))
+        names = [phase.name for phase in self.phases]
+        if self.worked and "changes" in names and self.place < names.index("changes"):
+            return replace(scene, run=self.worked.step.before)
+        return scene
