@@ -1,23 +1,19 @@
 """The sets that come with the lab."""
 
-import csv
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from string import ascii_uppercase, digits
 from typing import Any
 
-import numpy as np
-
-from app.data import generators
+from app.data import collected, generators
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
-from app.data.targets import Targets
 from app.engine.messages import Message, Refusal, _
 
-OPTIONS = ("size", "noise", "bits", "window")
+OPTIONS = ("size", "noise", "missing", "bits", "window")
 GATES, BIPOLAR_GATES = _("Gates, 0 and 1"), _("Gates, −1 and 1")
-_POINTS, _OTHERS = _("Points on a plane"), _("More")
+_POINTS, _PICTURES, _OTHERS = _("Points on a plane"), _("Pictures"), _("More")
 
 # The answers to (0, 0), (0, 1), (1, 0) and (1, 1).
 _TRUTH = {
@@ -49,12 +45,9 @@ class BuiltIn:
     test_share: float = 0.0  # what the page holds out at first; the API holds out only what it is asked to
 
 
-def _iris() -> Dataset:
-    with (Path(__file__).parent / "bundled/iris.csv").open(encoding="utf-8") as file:
-        rows = list(csv.reader(file))
-    names = (_("sepal length"), _("sepal width"), _("petal length"), _("petal width"))
-    inputs = np.array([row[:4] for row in rows], dtype=np.float64)
-    return Dataset(inputs, Targets.of_labels([row[4] for row in rows]), names, built_in=True)
+def _characters(title: str, which: str, size: int) -> BuiltIn:
+    options = {"size": size, "noise": 0.1, "missing": 0.0}
+    return BuiltIn(Message(title), _PICTURES, partial(collected.characters, which), options, test_share=0.25)
 
 
 def _gates(bipolar: bool) -> dict[str, BuiltIn]:
@@ -82,8 +75,13 @@ BUILT_IN = {
     "double_moon": _generated(_("Double moon"), _POINTS, generators.double_moon, 200, 0.05),
     "spiral": _generated(_("Spirals"), _POINTS, generators.spiral, 250, 0.05),
     "sine": _generated(_("Sine"), _OTHERS, generators.sine, 80, 0.05),
-    "t_against_h": _generated(_("T against H"), _OTHERS, generators.t_against_h, 40, 0.2),
-    "iris": BuiltIn(Message(_("Iris")), _OTHERS, _iris, test_share=0.3),
+    "iris": BuiltIn(Message(_("Iris")), _OTHERS, collected.iris, test_share=0.3),
+    "wine": BuiltIn(Message(_("Wine")), _OTHERS, collected.wine, test_share=0.3),
+    "t_against_h": _generated(_("T against H"), _PICTURES, generators.t_against_h, 40, 0.2),
+    "letters": _characters(_("Letters A to G, 9 × 7"), ascii_uppercase[:7], 140),
+    "alphabet": _characters(_("Letters A to Z, 9 × 7"), ascii_uppercase, 1040),
+    "numerals": _characters(_("Digits, 9 × 7"), digits, 200),
+    "digits": BuiltIn(Message(_("Handwritten digits, 8 × 8")), _PICTURES, collected.digits, test_share=0.25),
     **_gates(bipolar=True),
 }
 

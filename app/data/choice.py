@@ -52,7 +52,11 @@ class DataChoice(DataOptions):
     ] = None
     noise: Annotated[
         Annotated[float, Field(ge=0, le=1)] | None,
-        Shown(_("Noise"), _("How far points stray, from 0 to 1."), main=True),
+        Shown(_("Noise"), _("How far points stray, or how many pixels flip, from 0 to 1."), main=True),
+    ] = None
+    missing: Annotated[
+        Annotated[float, Field(ge=0, le=1)] | None,
+        Shown(_("Missing pixels"), _("The share of each noisy copy's pixels, from 0 to 1, that become 0."), main=True),
     ] = None
     bits: Annotated[Annotated[int, Field(ge=2, le=12)] | None, Shown(_("Bits"), _("How many inputs."), main=True)] = (
         None
