@@ -10,6 +10,7 @@ from app.data import collected, generators
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.engine.messages import Message, Refusal, _
+from app.engine.model import Family
 
 OPTIONS = ("size", "noise", "missing", "bits", "window")
 GATES, BIPOLAR_GATES = _("Gates, 0 and 1"), _("Gates, −1 and 1")
@@ -43,6 +44,7 @@ class BuiltIn:
     make: Callable[..., Dataset]
     options: Mapping[str, Any] = field(default_factory=dict)  # with their defaults
     test_share: float = 0.0  # what the page holds out at first; the API holds out only what it is asked to
+    families: tuple[Family, ...] = ("supervised", "self_organising")  # whose pages offer it
 
 
 def _characters(title: str, which: str, size: int) -> BuiltIn:

@@ -36,7 +36,7 @@ class Prepared:
         )
         if self.in_levels:
             targets = np.round(targets)  # exactly the levels, or every answer would count as a mistake
-        score = self._accuracies if split.targets.are_classes else None
+        score = self._accuracies if split.supervised and split.targets.are_classes else None
         return Examples(inputs, targets, split.validation, split.tests, score)
 
     def encode(self, inputs: Floats) -> Floats:
@@ -45,7 +45,7 @@ class Prepared:
 
     def decode(self, answers: Floats) -> Floats:
         """The network's outputs in the data's units."""
-        return self.target_scaler.undo(answers)
+        return self.target_scaler.undo(answers) if self.split.supervised else answers
 
     def rounded(self, answers: Floats) -> Floats:
         return self.split.targets.rounded(self.decode(answers), self.in_levels)

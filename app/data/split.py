@@ -12,7 +12,7 @@ from app.data.targets import Targets
 from app.data.windows import windowed
 from app.engine.arrays import Floats, Integers
 from app.engine.messages import Message, Refusal, _
-from app.engine.model import Task
+from app.engine.model import TargetUse, Task
 from app.engine.randomness import Purpose, stream_for, uniform
 
 
@@ -27,6 +27,7 @@ class Split:
     targets: Targets
     validation: int
     tests: int
+    supervised: bool = True  # the model's outputs stand for the targets
 
     @property
     def training(self) -> int:
@@ -47,7 +48,8 @@ class Split:
     def task(self) -> Task:
         targets = self.targets
         bipolar = targets.are_classes and bool(np.all(targets.low == -1))
-        return Task(self.features.shape[1], len(targets.low), self.training, targets.are_classes, bipolar)
+        low = next((low for low in (-1.0, 0.0) if np.all((self.features == low) | (self.features == 1))), None)
+        return Task(self.features.shape[1], len(targets.low), self.training, targets.are_classes, bipolar, low)
 
 
 def _held_out_first(targets: Targets, method: str, seed: int) -> Integers:
@@ -63,8 +65,11 @@ def _held_out_first(targets: Targets, method: str, seed: int) -> Integers:
     return by_class[np.lexsort((keys[by_class], (rank + 0.5) / np.repeat(counts, counts)))]
 
 
-def split(dataset: Dataset, choice: DataChoice, classes_only: bool) -> Split:
+def split(dataset: Dataset, choice: DataChoice, use: TargetUse = "any") -> Split:
     """The shares are taken from the rows that a given split leaves for training."""
+    has_targets = dataset.targets.values.size > 0
+    if use in ("any", "classes") and not has_targets:
+        raise Refusal(_("This model learns from targets, and these data have none."))
     # Shares of the whole series, so that every window is tested on the same moments.
     tests, validation = (
         max(1, round(len(dataset.inputs) * share)) if share else 0
@@ -72,7 +77,7 @@ def split(dataset: Dataset, choice: DataChoice, classes_only: bool) -> Split:
     )
     if choice.window:
         dataset = windowed(dataset, choice.window)
-    targets = dataset.targets.as_classes() if classes_only else dataset.targets
+    targets = dataset.targets.as_classes() if use == "classes" else dataset.targets
     part = np.zeros(len(dataset.inputs), np.int64) if dataset.parts is None else dataset.parts.copy()
     free = np.flatnonzero(part == 0)
     if tests + validation >= len(free):
@@ -82,4 +87,5 @@ def split(dataset: Dataset, choice: DataChoice, classes_only: bool) -> Split:
         part[order[:tests]], part[order[tests : tests + validation]] = 2, 1
     rows = np.argsort(part, kind="stable")
     validation, tests = np.bincount(part, minlength=3)[1:].tolist()
-    return Split(dataset, choice, rows, dataset.inputs[rows], targets.take(rows), validation, tests)
+    supervised = has_targets and use != "none"
+    return Split(dataset, choice, rows, dataset.inputs[rows], targets.take(rows), validation, tests, supervised)

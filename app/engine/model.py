@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
+from app.engine.answers import Answer, Options
 from app.engine.arithmetic.lines import Explanation, Phase
 from app.engine.arrays import Arrays, Floats
 from app.engine.diagnosis import Diagnosis
@@ -22,6 +23,15 @@ S = TypeVar("S", bound=Settings)
 # Keys name parts: a weight as "W1.0.2" (array, then indices from 0), a neuron as "n1.0" (layer, index).
 Lesions = Mapping[str, Literal["cut", "frozen"]]
 
+Family = Literal["supervised", "memories", "self_organising"]
+FAMILIES: dict[Family, str] = {
+    "supervised": _("Supervised learning"),
+    "memories": _("Associative memories"),
+    "self_organising": _("Self-organisation and reinforcement"),
+}
+# With "none" a set may still have targets, for figures to colour by, but outputs are not compared with them.
+TargetUse = Literal["any", "classes", "optional", "none"]
+
 _TEXTBOOK = {"scaling": "none", "shuffle": False}
 
 
@@ -34,10 +44,11 @@ class Task:
     """What a model needs to know of its data."""
 
     inputs: int
-    outputs: int
+    outputs: int  # columns of targets, which may be none
     rows: int  # training rows
     classes: bool = False
     bipolar: bool = False  # the targets are written as ±1
+    input_low: float | None = None  # 0 or −1, if every input is either that or 1
 
 
 class Model(ABC, Generic[S]):
@@ -54,7 +65,10 @@ class Model(ABC, Generic[S]):
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     example: ClassVar[Mapping[str, Any]]  # the recipe that its page opens on, less the model's name
     figures: ClassVar[tuple[str, ...]]
-    targets: ClassVar[Literal["any", "classes"]] = "any"
+    family: ClassVar[Family] = "supervised"
+    targets: ClassVar[TargetUse] = "any"
+    options_class: ClassVar[type[Options]] = Options
+    pace: ClassVar[Literal["slow", "usual", "fast"]] = "usual"  # at which Play is worth watching
     quiet_epoch: ClassVar[StopReason | None] = None  # what an epoch with no correction means
 
     def __init__(self, settings: S, task: Task) -> None:
@@ -90,6 +104,15 @@ class Model(ABC, Generic[S]):
     def output_range(self) -> tuple[float, float] | None:
         """The least and greatest output, if there are such."""
         return None
+
+    @property
+    def opening_epochs(self) -> int:
+        """How far a page trains it before showing it, if untrained it has nothing to show. They must be quick."""
+        return 0
+
+    def check_inputs(self, inputs: Floats) -> None:
+        """Refuse scaled training inputs that the rule cannot work with."""
+        return
 
     def check_targets(self, targets: Floats) -> None:
         """Refuse scaled targets that the settings cannot work with."""
@@ -145,6 +168,10 @@ class Model(ABC, Generic[S]):
     def respond(self, machine: Any, inputs: Floats) -> Floats:
         """The outputs for each row of scaled inputs."""
 
+    def answer(self, machine: Any, inputs: Floats, options: Any) -> Answer:
+        """`respond` for users: with the options of `options_class`, and with whatever else the model can tell."""
+        return Answer(self.respond(machine, inputs))
+
     def explain(self, step: "Step") -> Explanation:
         """A step's arithmetic, with results read from `step.after`. See docs/arithmetic.md."""
         return Explanation([])
@@ -174,6 +201,13 @@ class Model(ABC, Generic[S]):
     def take_over(self, previous: "Model[S]", state: Arrays) -> Arrays:
         """The state to go on with after a change of settings in mid-run."""
         return state
+
+    def store(self, state: Arrays, pattern: Floats) -> None:
+        """Add a pattern to a memory: a row's inputs, and then its targets if it uses them."""
+        raise Refusal(_("This model does not keep patterns one by one. It learns from its data set."))
+
+    def forget(self, state: Arrays, index: int) -> None:
+        raise Refusal(_("This model does not keep patterns one by one. It learns from its data set."))
 
     def injure(self, state: Arrays, before: Lesions, after: Lesions) -> None:
         """Check a new set of lesions, and bring the state in line with it."""

@@ -23,6 +23,9 @@ class Purpose(IntEnum):
     DATA_NOISE = 5
     SPLIT = 6
     TRIAL = 7
+    UPDATE_ORDER = 20
+    SAMPLING = 21
+    PROBE = 22
 
 
 @inlined

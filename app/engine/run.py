@@ -64,6 +64,13 @@ class Moment:
     scores: dict[str, float]
 
 
+def _aligned_copy(state: Arrays) -> Arrays:
+    copies = {name: aligned_zeros(array.size).reshape(array.shape) for name, array in state.items()}
+    for name, array in state.items():
+        copies[name][:] = array
+    return copies
+
+
 class Run:
     def __init__(self, model: Model[Any], examples: Examples, seed: int, moment: Moment | None = None) -> None:
         """A new run, or one that goes on from `moment`."""
@@ -126,9 +133,7 @@ class Run:
         """An independent run, but for the curve: both would write the same numbers there."""
         twin = copy.copy(self)
         twin._clocks = self._clocks.copy()
-        twin.state = {name: aligned_zeros(len(array)) for name, array in self.state.items()}
-        for name, array in self.state.items():
-            twin.state[name][:] = array
+        twin.state = _aligned_copy(self.state)
         twin._forget_scratch()
         return twin
 
@@ -173,8 +178,7 @@ class Run:
             # Replaying to the step before is cheaper than saving the state at every step.
             last_sound_step = self.step - 1
             self._clocks[:] = start_clock
-            for name, array in start_state.items():
-                self.state[name][:] = array
+            self.state = _aligned_copy(start_state)
             self._forget_scratch()
             ending = self._call_loop(last_sound_step, MAX_EPOCH, NO_RULES)
         if self.epoch > start_epoch:
@@ -239,6 +243,17 @@ class Run:
             self.lesions = {}
         self.model.injure(self.state, self.lesions, lesions)
         self.lesions = lesions
+        self._go_on_after_change()
+
+    def store(self, pattern: Floats) -> None:
+        self.model.store(self.state, pattern)
+        self._go_on_after_change()
+
+    def forget(self, index: int) -> None:
+        self.model.forget(self.state, index)
+        self._go_on_after_change()
+
+    def _go_on_after_change(self) -> None:
         self._forget_scratch()
         if self.clock["cursor"]:
             self.clock["corrections"] += 1  # the rows already passed say nothing of the changed network

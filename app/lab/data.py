@@ -74,10 +74,7 @@ class Shelf:
         wanted = model_named(model).targets
 
         def make() -> Split:
-            source = dataset or self._dataset(choice)
-            if source.targets.values.size == 0:
-                raise Refusal(_("This model learns from targets, and these data have none."))
-            return split(source, choice, wanted == "classes")
+            return split(dataset or self._dataset(choice), choice, wanted)
 
         return self._cached((choice.model_dump_json(), wanted), make, lambda made: made.dataset)
 

@@ -33,7 +33,7 @@ def _constant_inputs(split: Split) -> list[Diagnosis]:
 
 def _constant_target(split: Split) -> list[Diagnosis]:
     targets = split.targets.values[: split.training]
-    if not targets.size or np.ptp(targets, axis=0).any() or split.choice.name in BUILT_IN:
+    if not split.supervised or np.ptp(targets, axis=0).any() or split.choice.name in BUILT_IN:
         return []
     text = _("Every training row has the same target, so the network can only learn to give that one answer.")
     return [Diagnosis("constant_target", Message(text))]

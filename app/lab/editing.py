@@ -26,6 +26,7 @@ def _begin(shelf: Shelf, recipe: Recipe, dataset: Dataset | None, weights: dict[
     model = recipe.make_model(split.task, recipe.chosen)
     fitted = Prepared.fitted(split, model)
     data = shelf.prepared(split, fitted.input_scaler, fitted.target_scaler, fitted.in_levels)
+    model.check_inputs(data.examples.inputs)
     model.check_targets(data.examples.targets)
     run = Run(model, data.examples, recipe.seed)
     if weights:
@@ -79,7 +80,7 @@ def _start_again(network: Network, edit: Edit, shelf: Shelf) -> Network:
         network.model, recipe.make_model(network.model.task, recipe.chosen)
     )
     if same_start:
-        weights = {name: array.tolist() for name, array in _first_weights(network).items()}
+        weights = {name: array.tolist() for name, array in _first_weights(network).items() if array.size}
     else:
         recipe = replace(recipe, weights_given=bool(weights))
     fresh = _begin(shelf, recipe, dataset, weights)

@@ -10,6 +10,7 @@ import numpy as np
 from app.data.categories import coded_rows
 from app.data.dataset import Dataset
 from app.data.prepared import Prepared, metric_name
+from app.engine.answers import Answer
 from app.engine.arrays import Floats
 from app.engine.curve import MAX_EPOCH
 from app.engine.diagnosis import Diagnosis
@@ -21,6 +22,7 @@ from app.lab.data_notes import data_notes
 from app.lab.recipe import Recipe
 from app.lab.requests import Steps
 from app.lab.timeline import Change, Checkpoint, Timeline
+from app.lab.validation import refusing
 
 Status = Literal["ready", "training", "converged", "stopped", "diverged"]
 _CHECKPOINT_SECONDS = 0.004
@@ -117,12 +119,23 @@ class Network:
 
     def predict(self, inputs: list[Any]) -> tuple[Floats, list[Any] | None]:
         """The outputs in the data's units and, where there are classes, each row's label."""
+        answer = self.answer(inputs)
+        return answer.outputs, answer.labels
+
+    def answer(self, inputs: list[Any], chosen: dict[str, Any] | None = None) -> Answer:
+        """`predict` with the model's own options, and with all that it can tell."""
+        kind, split = self.model.options_class, self.data.split
+        with refusing(known=["inputs", *kind.model_fields]):
+            options = kind.model_validate(chosen or {})
         with np.errstate(all="ignore"):
-            answers = self.run.respond(self.encode(inputs))
-            outputs, targets = self.data.decode(answers), self.data.split.targets
+            rows = coded_rows((), inputs, split.task.outputs) if options.backwards else self.encode(inputs)
+            answer = self.model.answer(self.run.new_machine(), rows, options)
+            outputs = answer.outputs if options.backwards else self.data.decode(answer.outputs)
         for row in np.flatnonzero(~np.isfinite(outputs).all(axis=1)):
             raise Refusal(_("The output for row %(row)s is too large to hold in a number."), row=int(row) + 1)
-        return outputs, targets.labels(self.data.rounded(answers)) if targets.are_classes else None
+        classifies = split.supervised and split.targets.are_classes and not options.backwards
+        labels = split.targets.labels(self.data.rounded(answer.outputs)) if classifies else answer.labels
+        return Answer(outputs, labels, answer.extras)
 
     def goal_of(self, steps: Steps) -> Goal:
         if steps.unit == "row":
@@ -151,6 +164,10 @@ class Network:
         while not self.work(goal, 0.02):
             pass
         return self
+
+    def opened(self) -> Self:
+        """As a page first shows it."""
+        return self.reach(Goal(until_epoch=self.model.opening_epochs)) if self.model.opening_epochs else self
 
     def _advance(self, goal: Goal) -> Outcome:
         changes = self.timeline.changes

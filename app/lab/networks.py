@@ -34,19 +34,19 @@ class Networks:
         self._locks = Locks()
         self.viewers = Viewers()
 
-    async def draft(self, request: NewNetwork, workspace: str | None) -> Network:
-        """A network that is not stored."""
+    async def draft(self, request: NewNetwork, workspace: str | None, opened: bool = False) -> Network:
+        """A network that is not stored. If `opened`, it is trained as far as a page first shows it."""
         await self._warmup.ready(request.model)
         network = await self._threads.answer(partial(editing.start, request, self._shelf, workspace))
         network.filing = Filing(workspace=workspace or "")
-        return network
+        return await self._threads.answer(network.opened) if opened else network
 
     async def keep(self, network: Network) -> Network:
         await self._threads.answer(partial(self._records.save, network))
         return network
 
-    async def create(self, workspace: str, request: NewNetwork) -> Network:
-        return await self.keep(await self.draft(request, workspace))
+    async def create(self, workspace: str, request: NewNetwork, opened: bool = False) -> Network:
+        return await self.keep(await self.draft(request, workspace, opened))
 
     def _training(self, workspace: str, network_id: str) -> Training | None:
         training = self._trainings.get(network_id)

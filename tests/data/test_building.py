@@ -67,19 +67,19 @@ def test_a_layout_that_does_not_fit_is_refused(layout, cause):
 
 def test_a_given_split_is_kept():
     table = Table.of_rows([[0.5, 1, "Teste"], [0.2, 2, "tr"], [0.1, 3, "v"], [0.7, 4, "tr"]])
-    made = split(suggested(table), DataChoice(name="own"), False)
+    made = split(suggested(table), DataChoice(name="own"))
     assert (made.rows.tolist(), made.validation, made.tests) == ([1, 3, 2, 0], 1, 1)
 
 
 def test_every_window_is_tested_on_the_same_last_moments():
     series = build(NUMBERS, Layout(roles=["input", "target"], series=True))
-    short, long = (split(series, DataChoice(name="own", window=n, test_share=0.2), False) for n in (2, 6))
+    short, long = (split(series, DataChoice(name="own", window=n, test_share=0.2)) for n in (2, 6))
     assert short.inputs[0].tolist() == [10, 0, 1, 0]
     assert short.targets.values[0].tolist() == [20]
     for made in (short, long):
         assert made.targets.values[made.training :, 0].tolist() == [80, 90]
     with pytest.raises(Refusal, match="at most 9"):
-        split(series, DataChoice(name="own", window=10), False)
+        split(series, DataChoice(name="own", window=10))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ class ModelEntry(BaseModel):
     name: str
     title: str
     summary: str
+    family: str
     settings: dict[str, Any]
+    predict_options: dict[str, Any]
     presets: dict[str, dict[str, Any]]
 
 
@@ -34,7 +36,15 @@ def _entry(model: type[Model[Any]], language: Language) -> ModelEntry:
         setting.update(title=language.say(setting["title"]), description=language.say(setting["description"]))
     presets = {name: dict(settings) for name, settings in model.presets.items()}
     title, summary = language.say(model.title), language.say(model.summary)
-    return ModelEntry(name=model.name, title=title, summary=summary, settings=schema, presets=presets)
+    return ModelEntry(
+        name=model.name,
+        title=title,
+        summary=summary,
+        family=model.family,
+        settings=schema,
+        predict_options=model.options_class.model_json_schema()["properties"],
+        presets=presets,
+    )
 
 
 @router.get("/models")

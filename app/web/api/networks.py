@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from app.engine.settings import Strict
 from app.engine.stopping import StopRules
@@ -29,9 +29,18 @@ class Inputs(Strict):
     inputs: Annotated[list[Any], Field(description="Rows of numbers, in the data's units.")]
 
 
+class Question(Inputs):
+    """Further fields are the model's own options, which `GET /api/models` lists."""
+
+    model_config = ConfigDict(extra="allow")
+
+
 class Prediction(BaseModel):
+    """A model may add lists of its own, with one item for each row."""
+
+    model_config = ConfigDict(extra="allow")
     outputs: Annotated[list[list[float]], Field(description="Unrounded, in the data's units.")]
-    labels: Annotated[list[Any] | None, Field(description="Where there are classes. Null for an undecided row.")]
+    labels: Annotated[list[Any] | None, Field(description="Classes, or cluster or pattern numbers; null if undecided.")]
 
 
 class History(BaseModel):
@@ -112,13 +121,13 @@ async def pause(network_id: str, lab: TheLab, workspace: Workspace, present: Pre
 
 @router.post("/{network_id}/predict")
 async def predict(
-    network_id: str, request: Annotated[Inputs, examples.INPUTS], lab: TheLab, workspace: Workspace
+    network_id: str, request: Annotated[Question, examples.INPUTS], lab: TheLab, workspace: Workspace
 ) -> Prediction:
     """Never changes the network."""
 
     def answer(network: Network) -> Prediction:
-        outputs, labels = network.predict(request.inputs)
-        return Prediction(outputs=outputs.tolist(), labels=labels)
+        found = network.answer(request.inputs, request.model_extra)
+        return Prediction(outputs=found.outputs.tolist(), labels=found.labels, **found.extras)
 
     return await lab.networks.read(workspace, network_id, answer)
 

@@ -13,7 +13,7 @@ from app.figures.scene import Scene
 from app.figures.separation import Separation
 from app.lab.network import Network
 from app.lab.parts import with_weight
-from app.lab.requests import Edit
+from app.lab.requests import Edit, Steps
 from app.web.language import read_number
 from app.web.pages.forms import read_field
 from app.web.pages.inspector import shown_sign
@@ -67,6 +67,10 @@ async def _set(session: Session, message: Message) -> None:
         await pause(session, message)
         await session.lab.warmup.ready(str(given))
     await session.edit(lambda network: _field_edit(network, name, given))
+    network = session.network
+    if name.startswith(("dataset", "model", "preset")) and network.model.opening_epochs and not network.run.step:
+        opening = Steps(unit="epoch", count=network.model.opening_epochs)
+        await session.lab.networks.step(session.workspace, network.id, opening)
     if name.startswith(("dataset", "model")):
         session.view = session.view.model_copy(update={"selected": None, "probe": None})
         session.lab.networks.set_speed(

@@ -46,7 +46,7 @@ async def _show_drafts(
 ) -> Response:
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(lab.warmup.ready(recipes[0].model), _PATIENCE_SECONDS)
-        networks = [await lab.networks.draft(recipe, visitor) for recipe in recipes]
+        networks = [await lab.networks.draft(recipe, visitor, opened=True) for recipe in recipes]
         seeded = [
             recipe.model_copy(update={"seed": it.recipe.seed}) for recipe, it in zip(recipes, networks, strict=True)
         ]
@@ -121,7 +121,7 @@ async def store_drafts(
     with refusing():
         wanted = _RECIPES.validate_json(recipes)
     workspace, token = await own_or_new(lab, visitor)
-    ids = [(await lab.networks.create(workspace, recipe)).id for recipe in wanted]
+    ids = [(await lab.networks.create(workspace, recipe, opened=True)).id for recipe in wanted]
     response = page(request, "lab/live.html", layout=layout, ids=ids)
     path = f"/networks/{ids[0]}" if layout == "lab" else "/gates?id=" + "&id=".join(ids)
     response.headers["HX-Replace-Url"] = root_of(request) + path

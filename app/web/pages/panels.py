@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from app.data.built_in import BUILT_IN, OPTIONS
+from app.engine.model import FAMILIES
 from app.engine.registry import MODELS
 from app.engine.settings import PRESETS
 from app.figures.scene import Figure
@@ -52,7 +53,7 @@ class Notice(Panel):
 
 class Setup(Panel):
     template = "lab/setup.html"
-    models, presets = MODELS, PRESETS
+    models, families, presets = MODELS, FAMILIES, PRESETS
 
     @property
     def key(self) -> Hashable:
@@ -66,7 +67,9 @@ class Setup(Panel):
 
     @property
     def datasets(self) -> list[tuple[str, list[tuple[str, Any]]]]:
-        grouped = groupby(BUILT_IN.items(), lambda item: item[1].group)
+        family, current = self.network.model.family, self.network.recipe.dataset.name
+        offered = [(name, entry) for name, entry in BUILT_IN.items() if family in entry.families or name == current]
+        grouped = groupby(offered, lambda item: item[1].group)
         return [(group, [(name, entry.title) for name, entry in entries]) for group, entries in grouped]
 
     @cached_property

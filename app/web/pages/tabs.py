@@ -22,7 +22,7 @@ class Tab:
 TABS = {
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
-    "outputs": Tab(_("Outputs"), OutputsTab),
+    "outputs": Tab(_("Outputs"), OutputsTab, lambda network: network.data.split.supervised),
     "history": Tab(_("History"), HistoryTab),
 }
 
@@ -35,7 +35,8 @@ def open_tab(bench: Bench) -> str:
     """Until the user picks one: the confusion matrix where there are several classes, else the weights."""
     if bench.view.tab and bench.view.tab in tabs_for(bench.network):
         return bench.view.tab
-    return "outputs" if bench.network.data.split.targets.kind == "one_hot" else "weights"
+    split = bench.network.data.split
+    return "outputs" if split.supervised and split.targets.kind == "one_hot" else "weights"
 
 
 class TabBar(Panel):

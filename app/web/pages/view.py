@@ -43,6 +43,8 @@ class View(Strict):
     def speed_for(self, network: Network) -> int:
         if self.speed is not None:
             return self.speed
+        if network.model.pace != "usual":
+            return SPEEDS.index(Speed(2, False) if network.model.pace == "slow" else Speed(1000))
         if not network.data.in_levels:
             return SPEEDS.index(Speed(30))
         # Rules that only correct mistakes are done within a few epochs.
