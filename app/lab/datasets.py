@@ -1,11 +1,16 @@
 """Everything that can be done to a workspace's own data sets. A set never changes: new roles make a new set."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
+from pathlib import PureWindowsPath
 from typing import Any
 
 from app.data.building import build
 from app.data.layout import Layout
+from app.data.reading.columns import tidy
+from app.data.reading.overrides import Overrides
+from app.data.reading.reader import Reading, read
 from app.data.suggestion import suggest
 from app.data.table import Cell, Table
 from app.engine.messages import Conflict, Message, NotFound, _
@@ -20,9 +25,19 @@ def _not_found(dataset_id: str) -> NotFound:
     return NotFound(_("Your workspace has no data set %(id)s."), id=dataset_id[:40])
 
 
+def name_for(filename: str | None) -> str:
+    return tidy(PureWindowsPath(filename or "").stem)[:100] or "—"
+
+
 class Datasets:
     def __init__(self, store: DatasetStore, threads: Threads) -> None:
         self._store, self._threads = store, threads
+        self._readers = asyncio.Semaphore(2)  # a file at the limits takes hundreds of megabytes while it is read
+
+    async def read(self, content: bytes, overrides: Overrides) -> Reading:
+        """Stores nothing."""
+        async with self._readers:
+            return await self._threads.answer(partial(read, content, overrides))
 
     async def create(
         self, workspace: str, name: str, table: Table, layout: Layout | None = None, notes: Sequence[Message] = ()
@@ -50,13 +65,13 @@ class Datasets:
         )
 
     async def table(self, workspace: str, dataset_id: str) -> Table:
-        def read() -> Table:
+        def fetch() -> Table:
             record = self._store.entry(workspace, dataset_id) and self._store.read(dataset_id)
             if not record:
                 raise _not_found(dataset_id)
             return stored_table(record)
 
-        return await self._threads.answer(read)
+        return await self._threads.answer(fetch)
 
     async def rows(self, workspace: str, dataset_id: str, offset: int, limit: int) -> list[list[Cell]]:
         table = await self.table(workspace, dataset_id)

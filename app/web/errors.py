@@ -46,7 +46,8 @@ def answer(
         return response
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail).model_dump() | refusal.details
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    return Response(json.dumps(problem), status, {**(headers or {}), **challenge}, PROBLEM_TYPE)
+    body = json.dumps(problem, default=language_of(connection).say)  # details may hold messages
+    return Response(body, status, {**(headers or {}), **challenge}, PROBLEM_TYPE)
 
 
 def _invalid(error: RequestValidationError) -> Refusal:
