@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from app.data.reading.numbers import is_number
 from app.engine.messages import Message, Refusal, _
 
 LISTED_ROWS = 100
 _NAMED_CELLS = 5
 
-NOT_A_NUMBER, EMPTY, EXTRA = _("is not a number"), _("is empty"), _("lies beyond the last column")
+EXTRA = _("lies beyond the last column")
+
+
+def fault_of(text: str) -> str:
+    if is_number(text):
+        return _("is not written like the column's other numbers, or is too large")
+    return _("is not a number") if text else _("is empty")
 
 
 @dataclass(frozen=True)

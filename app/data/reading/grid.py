@@ -1,6 +1,7 @@
 """Cells as a file holds them, before anything is known about headers, titles or types."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -16,6 +17,7 @@ UNREADABLE = _(
     "This is not a table in a format that the lab reads: CSV, TSV or space-aligned text, xls, xlsx, ods, ARFF or .mat."
 )
 _QUOTED_LINES = 6
+_TYPED_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
 @dataclass
@@ -50,7 +52,9 @@ class Grid:
                 )
             row = rows[mend.line]
             row += [""] * (mend.column + 1 - len(row))
-            row[mend.column] = mend.text.strip()
+            row[mend.column] = text = mend.text.strip()
+            if self.name and _TYPED_NUMBER.fullmatch(text):  # a sheet's numbers have no mark to agree with
+                row[mend.column] = float(text.replace(",", "."))
 
     def skipping(self, skipped: Sequence[int]) -> list[Message]:
         """Notes that tell of these rows being left out."""

@@ -49,4 +49,6 @@ def grids(content: bytes) -> list[Grid]:
     except CalamineError as error:
         if "limit exceeded" in str(error).lower():
             raise Refusal(TOO_LARGE) from None
+        if b"opendocument.spreadsheet" in content[:100]:  # read as it is opened, and the library drops the cause
+            raise Refusal(_("Unpacked, this ods file is larger than the lab takes, or else it is damaged.")) from None
         raise

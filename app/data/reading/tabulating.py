@@ -70,7 +70,7 @@ def _damaged_row(grid: Grid, at: int, width: int, names: dict[int, str], faulty:
     cells = []
     for column in chain(names, range(width, len(row))):
         text = cell_text(row[column]).strip()
-        fault = (damage.NOT_A_NUMBER if text else damage.EMPTY) if column in faulty else ""
+        fault = damage.fault_of(text) if column in faulty else ""
         beyond = column >= width and (text or column == len(row) - 1)
         place = grid.place(at, column)
         cells.append(FileCell(*place, names.get(column, ""), text[:200], damage.EXTRA if beyond else fault))
