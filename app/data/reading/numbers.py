@@ -81,4 +81,6 @@ def plain_values(cells: Sequence[Cell]) -> Floats | None:
         values = np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:
         values = np.fromiter(map(_float_or_nan, cells), np.float64, len(cells))
-    return None if any(is_number(cells[at]) for at in np.flatnonzero(np.isnan(values))) else within_reach(values)
+    return (
+        None if any(is_number(cells[at]) for at in np.flatnonzero(np.isnan(values)).tolist()) else within_reach(values)
+    )
