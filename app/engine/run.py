@@ -149,12 +149,22 @@ class Run:
     @cached_property
     def rows(self) -> Rows:
         examples = self.examples
-        order = np.arange(examples.training)
-        if self.model.settings.shuffle:
-            arrange(order, self._order_stream, self.epoch)
+        order = self._order_in(self.epoch)
         answers = np.zeros(examples.targets.shape)
         test_start = examples.training + examples.validation
         return Rows(examples.inputs, examples.targets, answers, order, examples.training, test_start)
+
+    @property
+    def last_row(self) -> int:
+        """The training row that the last step presented."""
+        place = int(self.clock["cursor"]) - (0 if self.clock["repeats"] else 1)
+        return int(self._order_in(self.epoch - (place < 0))[place])
+
+    def _order_in(self, epoch: int) -> Integers:
+        order = np.arange(self.examples.training)
+        if self.model.settings.shuffle:
+            arrange(order, self._order_stream, epoch)
+        return order
 
     @cached_property
     def _order_stream(self) -> np.uint64:

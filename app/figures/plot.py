@@ -87,6 +87,14 @@ class Plot(Figure):
         xs, ys = self.places
         return marks(xs[self.wrong], ys[self.wrong], 0, self.radius * 1.45 + 1.8)
 
+    @property
+    def last_row(self) -> str:
+        """A halo on the row that the last step presented."""
+        if not (self.scene.stepping and len(self.plane.rows) == len(self.split.rows)):
+            return ""
+        at = [self.scene.run.last_row]
+        return marks(self.places[0][at], self.places[1][at], 0, self.radius * 1.5 + 6)
+
     def inputs_under(self, x: float, y: float) -> tuple[float, ...]:
         """The row drawn at a pixel or, if there is none, that point of the plane."""
         distances = np.hypot(self.places[0] - x, self.places[1] - y)

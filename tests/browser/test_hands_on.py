@@ -70,7 +70,7 @@ def test_weights_are_edited_on_the_drawing_and_in_the_table(visit):
     type_into(page, "#inspected-value", "0,75")
     expect(page.locator('#tab [data-part="W1.0.1"]')).to_have_value("0.7500")
     page.select_option("#set-preset", "silva")
-    expect(page.locator("#tab thead")).to_contain_text("θ")
+    expect(page.locator("#tab .weights thead")).to_contain_text("θ")
     type_into(page, '#tab [data-part="b1.0"]', "1.5")
     expect(page.locator("#drawing text.bias")).to_have_text("θ 1.50")
     assert state_of(page)["weights"]["b1"] == [-1.5]
@@ -79,7 +79,7 @@ def test_weights_are_edited_on_the_drawing_and_in_the_table(visit):
 def test_first_weights_are_pasted_in_the_books_order_and_restart_keeps_them(visit):
     page = visit("/?model=perceptron")
     page.select_option("#set-preset", "silva")
-    expect(page.locator("#tab thead")).to_contain_text("θ")
+    expect(page.locator("#tab .weights thead")).to_contain_text("θ")
     page.click("#paste-weights summary")
     page.fill("#pasted", "0,5\t0,25")
     page.get_by_role("button", name="Start from these").click()

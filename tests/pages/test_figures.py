@@ -137,3 +137,12 @@ def test_looking_at_pages_stores_nothing(server):
             assert client.get(path).status_code == 200
         assert not client.cookies
     assert stored() == before
+
+
+def test_the_halo_is_on_the_row_that_the_last_step_learned_from():
+    network = notebook.create(model="adaline", dataset="xor_bipolar", seed=3)
+    for _step in range(9):
+        before = network.run.weights
+        after = notebook.step(network).run.weights
+        row = (after["W1"][0] - before["W1"][0]) / (after["b1"] - before["b1"])
+        assert row == pytest.approx(network.data.split.inputs[network.run.last_row])

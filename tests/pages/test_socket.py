@@ -48,7 +48,7 @@ def test_a_page_that_is_behind_gets_only_the_newest_frame(api):
     [
         ({"do": "set", "name": "settings.hidden", "value": "5000"}, "must be at most 1024"),
         ({"do": "set", "name": "settings.hidden", "value": "1000 1000"}, "the limit is 500000"),
-        ({"do": "set", "name": "dataset.size", "value": "9"}, "does not apply"),
+        ({"do": "set", "name": "dataset.name", "value": "nine"}, "dataset is nine"),
         ({"do": "weight", "part": "W9.0.0", "value": "1"}, "has no weight"),
         ({"do": "lesion", "part": "n7.0", "kind": "cut"}, "has no part"),
         ({"do": "rewind", "value": 10}, "has steps from 0 to 0"),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Hashable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -16,41 +17,44 @@ _PARTIAL = Markup('<hx-partial hx-target="#{}" hx-swap="{}">{}</hx-partial>')
 _MOVING = Markup('<svg id="{}-moving" class="moving">{}</svg>')
 
 
+class _Sent(NamedTuple):
+    key: Hashable
+    whole: Markup
+    moving: Markup
+
+
 class Frames:
     """Remembers what one page has been sent."""
 
     def __init__(self, language: Language) -> None:
         self._environment = environment(language)
-        self._keys: dict[str, Hashable] = {}
-        self._sent: dict[str, Markup] = {}
+        self._sent: dict[str, _Sent] = {}
         self._slow_at = 0.0
 
-    def _draw(self, panel: str, figure: Figure, whole: bool) -> Markup:
+    def _draw(self, panel: str, figure: Figure, whole: bool) -> tuple[Markup, Markup]:
+        """The whole figure if it is wanted, and its moving part if it has one."""
         macros = vars(self._environment.get_template(figure.template).module)
         with np.errstate(all="ignore"):  # a diverged network is still drawn
-            if "moving" not in macros:
-                return Markup(macros["whole"](figure)) if whole else Markup()
-            moving = _MOVING.format(panel, macros["moving"](figure))
-            return Markup(macros["whole"](figure, moving)) if whole else moving
+            moving = [_MOVING.format(panel, macros["moving"](figure))] if "moving" in macros else []
+            return Markup(macros["whole"](figure, *moving) if whole else ""), Markup().join(moving)
 
     def whole(self, panels: Mapping[str, Figure]) -> dict[str, Markup]:
-        return {panel: self._draw(panel, figure, whole=True) for panel, figure in panels.items()}
+        return {panel: self._draw(panel, figure, whole=True)[0] for panel, figure in panels.items()}
+
+    def _change(self, panel: str, figure: Figure) -> str:
+        key, sent = figure.key, self._sent.get(panel)
+        stale = sent is None or key is None or key != sent.key
+        whole, moving = self._draw(panel, figure, stale)
+        self._sent[panel] = _Sent(key, whole, moving)
+        if stale:
+            return (
+                "" if sent and (sent.key, sent.whole) == (key, whole) else _PARTIAL.format(panel, "innerMorph", whole)
+            )
+        return "" if sent and sent.moving == moving else _PARTIAL.format(f"{panel}-moving", "outerMorph", moving)
 
     def changes(self, panels: Mapping[str, Figure], hurried: bool) -> str:
         """Partials for htmx. When `hurried`, slow panels wait their turn."""
         now = time.monotonic()
         slow_too = not hurried or now - self._slow_at >= _SLOW_SECONDS
         self._slow_at = now if slow_too else self._slow_at
-        partials = []
-        for panel, figure in panels.items():
-            if panel in _SLOW_PANELS and not slow_too:
-                continue
-            key = figure.key
-            whole = key is None or key != self._keys.get(panel)
-            html = self._draw(panel, figure, whole)
-            if (html or whole) and html != self._sent.get(panel):
-                target, swap = (panel, "innerMorph") if whole else (f"{panel}-moving", "outerMorph")
-                partials.append(_PARTIAL.format(target, swap, html))
-                self._sent[panel] = html
-            self._keys[panel] = key
-        return "".join(partials)
+        return "".join(self._change(panel, it) for panel, it in panels.items() if slow_too or panel not in _SLOW_PANELS)

@@ -27,6 +27,7 @@ router = APIRouter()
 GATES = ("and", "or", "xor")
 _GATE_MODELS = ("perceptron", "adaline", "mlp")
 _FIRST_SEED = 1  # so that a whole class sees the same first page
+_GATES_SEED = 15  # its lines end well clear of the points, so right and wrong are plain to see
 _PATIENCE_SECONDS = 2.5
 _RECIPES = TypeAdapter[list[NewNetwork]](Annotated[list[NewNetwork], Field(min_length=1, max_length=len(GATES))])
 
@@ -105,7 +106,7 @@ async def gates(
         return await _show(request, lab, "gates", await _stored(lab, visitor, ids))
     # Long enough to learn what can be learned, short enough to watch the rest fail.
     stop = StopRules(max_epochs=20 if model_named(model).quiet_epoch else 400)
-    recipes = [NewNetwork(model=model, dataset=gate, seed=_FIRST_SEED, stop=stop) for gate in GATES]
+    recipes = [NewNetwork(model=model, dataset=gate, seed=_GATES_SEED, stop=stop) for gate in GATES]
     return await _show_drafts(request, lab, visitor, "gates", recipes)
 
 

@@ -50,6 +50,10 @@ class View(Strict):
         # Rules that only correct mistakes are done within a few epochs.
         return SPEEDS.index(Speed(5, False) if network.run.examples.training <= 16 else Speed(2))
 
+    def is_stepping(self, network: Network) -> bool:
+        slow_play = network.status == "training" and not SPEEDS[self.speed_for(network)].epochs
+        return network.run.step > 0 and (slow_play or network.status == "ready")
+
     def rows_per_second(self, network: Network) -> float | None:
         speed = SPEEDS[self.speed_for(network)]
         return speed.per_second and speed.per_second * (network.run.examples.training if speed.epochs else 1)
