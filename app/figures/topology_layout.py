@@ -7,6 +7,7 @@ from itertools import pairwise
 from app.engine.model import part_key
 
 _MOST_NEURONS = 10  # a wider layer is drawn as one block
+_BLOCK = 22  # its width
 _MOST_LINKS = 300  # beyond this, the densest gaps are drawn as matrices
 _LABELLED_LINKS = 9
 
@@ -41,6 +42,7 @@ class Gap:
     layer: int
     x: float
     width: float
+    matrix: tuple[float, float]  # its width and height, if it is drawn as one
     links: tuple[Link, ...]  # row by row, as in the weight matrix; none if it is drawn as a matrix
 
 
@@ -80,19 +82,29 @@ def _gap(below: Column, above: Column, tile: float, drawn: bool) -> Gap:
         for to in (above.nodes if drawn else ())
         for source in below.nodes
     ]
-    return Gap(above.layer, (below.x + above.x) / 2, above.x - below.x - tile, tuple(links))
+    left, right = (
+        below.x + (tile / 2 if below.nodes else _BLOCK / 2),
+        above.x - (tile / 2 if above.nodes else _BLOCK / 2),
+    )
+    side = min(right - left - 24, 170)
+    matrix = side, round(side * min(max(above.size / below.size, 0.2), 1))
+    return Gap(above.layer, (left + right) / 2, right - left, matrix, tuple(links))
 
 
 @lru_cache(maxsize=64)
 def drawing_for(sizes: tuple[int, ...], compact: bool, label_room: int, output_room: int) -> Drawing:
-    height, top = (190, 6) if compact else (372, 56)
-    width = 400 if compact else max(min(130 + 150 * len(sizes), 700), 74 * len(sizes) + label_room)
-    bottom = height - 4
     tallest = max(size if size <= _MOST_NEURONS else 1 for size in sizes)
-    pitch = min((bottom - top) / tallest, 108)
+    # A small network gets a small sheet, which the page then enlarges.
+    height, top = (190, 6) if compact else (372 if tallest > 3 else 300, 56)
+    width = 400 if compact else max(min(130 + 150 * len(sizes), 700), 74 * len(sizes) + label_room, 520)
+    bottom = height - 4
+    pitch = min((bottom - top) / tallest, 160 if tallest == 1 else 108)
     roomy = pitch >= 50
-    tile = min(round(pitch - (17 if roomy else 5)), 58 if len(sizes) <= 4 else 42)
-    first, last = label_room + tile / 2, width - output_room - tile / 2
+    largest = 58 if len(sizes) <= 4 else 42
+    # Behind a wide input layer, a lone neuron's picture is the main thing to see.
+    tile = 120 if len(sizes) == 2 and sizes[0] > _MOST_NEURONS and sizes[1] == 1 else largest
+    tile = min(round(pitch - (17 if roomy else 5)), tile)
+    first, last = label_room + min(tile, largest) / 2, width - output_room - tile / 2
     middle = (top + bottom) / 2 - (7 if roomy else 0)
     columns = []
     for layer, size in enumerate(sizes):
