@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from app.lab.network import Network
 from app.lab.past import Memo, replay_seconds, run_at
 
 MAX_TABLE_STEPS = 200
-_LIVE_SECONDS = 0.004
+_LIVE_SECONDS, _TABLE_SECONDS = 0.004, 0.25
 _COPYING_STEPS = 100  # what copying the state and reading it cost, in steps
 _TABLE_GROUPS = 24  # neurons or weights of each phase
 _TABLE_COLUMNS = 32  # of each role
@@ -106,17 +106,21 @@ def last_step(network: Network) -> Worked:
     return worked
 
 
+def _explaining_seconds(network: Network) -> float:
+    return network.model.step_seconds * (network.model.batch_size + _COPYING_STEPS)
+
+
 def is_at_hand(network: Network) -> bool:
     """The last step is quick enough to explain while training goes on."""
-    own = network.model.step_seconds * (network.model.batch_size + _COPYING_STEPS)
-    return replay_seconds(network, network.run.step - 1) + own < _LIVE_SECONDS
+    return replay_seconds(network, network.run.step - 1) + _explaining_seconds(network) < _LIVE_SECONDS
 
 
-def answer_to(network: Network, row: list[Any]) -> list[Phase]:
+def answer_to(network: Network, row: Floats) -> list[Phase]:
     """How the network, as it stands, answers one row of inputs in the data's units."""
-    inputs = network.encode([row])[0]
+    with np.errstate(all="ignore"):
+        inputs = network.data.encode(row[None, :])[0]
     phases = network.model.explain_answer(network.run, inputs)
-    return [_inputs_phase(network, np.array(row, dtype=np.float64), inputs), *phases]
+    return [_inputs_phase(network, row, inputs), *phases]
 
 
 class Column(NamedTuple):
@@ -155,8 +159,10 @@ def _table_row(network: Network, number: int) -> TableRow:
 def trace_table(network: Network, steps: int) -> Table:
     """The last steps, one to a row, as in a hand exercise."""
     now = network.run.step
-    rows = [_table_row(network, number) for number in range(max(now - steps, 0) + 1, now + 1)]
+    affordable = min(steps, max(int(_TABLE_SECONDS / _explaining_seconds(network)), 1))
+    rows = [_table_row(network, number) for number in range(max(now - affordable, 0) + 1, now + 1)]
     found = dict.fromkeys(column for row in rows for column in row.cells)
     by_role = ([column for column in found if column.role == role] for role in get_args(Role))
     columns = [column for alike in by_role for column in alike[:_TABLE_COLUMNS]]
-    return Table(columns, rows, len(columns) == len(found) and all(row.whole for row in rows))
+    complete = len(rows) == min(steps, now) and len(columns) == len(found)
+    return Table(columns, rows, complete and all(row.whole for row in rows))

@@ -39,7 +39,7 @@ def test_tracing_changes_nothing(network):
     network.reach(Goal(until_step=5))
     before, history, checkpoints = network.run.moment(), network.history(), [*network.timeline.checkpoints]
     check_formulas(arithmetic.last_step(network).phases)
-    check_formulas(arithmetic.answer_to(network, network.data.split.inputs[0].tolist()))
+    check_formulas(arithmetic.answer_to(network, network.data.split.inputs[0]))
     assert len(arithmetic.trace_table(network, 4).rows) == 4
     after = network.run.moment()
     np.testing.assert_equal(vars(after), vars(before))

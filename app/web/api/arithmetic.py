@@ -69,11 +69,13 @@ class RowShown(Place):
 class TableShown(BaseModel):
     columns: list[ColumnShown]
     rows: list[RowShown]
-    whole: Annotated[bool, Field(description="False if the network is too large for every column to be given.")]
+    whole: Annotated[bool, Field(description="False if the network is too large for every row and column to be given.")]
 
 
 class Question(Strict):
-    inputs: Annotated[list[float], Field(min_length=1, description="One row, in the data's units.", examples=[[0, 1]])]
+    inputs: Annotated[
+        list[float | str], Field(min_length=1, description="One row, in the data's units.", examples=[[0, 1]])
+    ]
 
 
 def _line(line: Line, language: Language) -> LineShown:
@@ -167,6 +169,6 @@ async def trace_answer(
 
     def read(network: Network) -> list[PhaseShown]:
         network.predict([question.inputs])  # refuses a row that overflows
-        return _phases(arithmetic.answer_to(network, question.inputs), language, part, limit)
+        return _phases(arithmetic.answer_to(network, network.checked([question.inputs])[0]), language, part, limit)
 
     return await lab.networks.read(workspace, network_id, read)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+import numpy as np
+
 from app.engine.arithmetic.lines import Line, Phase
 from app.figures.scene import Scene
 from app.lab import arithmetic
@@ -52,7 +54,7 @@ class Worksheet:
     @cached_property
     def phases(self) -> list[Phase]:
         if self.probe and not self.is_too_fast:
-            return arithmetic.answer_to(self.network, self.probe)
+            return arithmetic.answer_to(self.network, np.array(self.probe))
         return self.worked.phases if self.worked else []
 
     @property

@@ -1,7 +1,9 @@
 """The Arithmetic tab, in a browser."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+
+from tests.browser.conftest import LAN_NAME
 
 # The notes' example after one step, at full precision.
 NEW_WEIGHTS = {
@@ -17,33 +19,19 @@ NEW_WEIGHTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        rule = "--host-resolver-rules=MAP lab.test 127.0.0.1"
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium", args=[rule])
-
-
 @pytest.fixture
-def example(chromium, server):
-    """Opens a worked example as a class would: over plain HTTP, at a name that is not localhost."""
-    errors = []
+def example(visit):
+    """Opens a worked example as a class would, over plain HTTP, and takes its first step."""
 
-    def open_example(title, locale="en"):
-        page = chromium.new_page(viewport={"width": 1366, "height": 768}, locale=locale)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.goto(f"http://lab.test:{server.port}/?tab=arithmetic")
+    def open_example(title, **options):
+        page = visit("/?tab=arithmetic", LAN_NAME, **options)
         with page.expect_navigation():
             page.get_by_role("link", name=title).click()
         page.click("#first-step")
         expect(page.locator("#phase")).to_be_visible()
         return page
 
-    yield open_example
-    for context in chromium.contexts:
-        context.close()
-    assert not errors
+    return open_example
 
 
 def side(page, symbol, name="result"):
@@ -90,7 +78,7 @@ def test_walking_the_notes_example(example):
 
 
 def test_pointing_and_choosing_show_a_parts_own_lines_in_portuguese(example):
-    page = example("Hagan", "pt-BR")
+    page = example("Hagan", locale="pt-BR")
     page.locator('#drawing [data-part="W2.0.0"]').hover()
     expect(page.locator(".sum")).to_have_count(2)
     expect(side(page, "w2[1,1](novo)")).to_have_text("0,1709")
