@@ -45,7 +45,7 @@ class Separation(Plot):
         if self.split.targets.kind != "one_hot" or self.data.in_levels:
             return signed
         second, first = np.partition(signed, -2, axis=1)[:, -2:].T
-        return (signed - np.where(signed == first[:, None], second[:, None], first[:, None])) / 2
+        return np.asarray((signed - np.where(signed == first[:, None], second[:, None], first[:, None])) / 2)
 
     @property
     def regions(self) -> str:

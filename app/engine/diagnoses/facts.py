@@ -36,7 +36,7 @@ def sample(examples: Examples, most: int) -> tuple[Floats, Floats]:
 
 def standardised(inputs: Floats) -> Floats:
     spread = inputs.std(axis=0)
-    return np.asarray(inputs - inputs.mean(axis=0)) / np.where((np.ptp(inputs, axis=0) > 0) & (spread > 0), spread, 1)
+    return np.asarray((inputs - inputs.mean(axis=0)) / np.where((np.ptp(inputs, axis=0) > 0) & (spread > 0), spread, 1))
 
 
 class Extent(NamedTuple):
