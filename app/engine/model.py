@@ -69,6 +69,7 @@ class Model(ABC, Generic[S]):
     targets: ClassVar[TargetUse] = "any"
     options_class: ClassVar[type[Options]] = Options
     pace: ClassVar[Literal["slow", "usual", "fast"]] = "usual"  # at which Play is worth watching
+    analyses: ClassVar[tuple[str, ...]] = ()  # those of its Analysis tab, the first to open first
     quiet_epoch: ClassVar[StopReason | None] = None  # what an epoch with no correction means
 
     def __init__(self, settings: S, task: Task) -> None:
@@ -127,6 +128,11 @@ class Model(ABC, Generic[S]):
     def step_seconds(self) -> float:
         """Roughly what a step takes, for sizing slices of work."""
         return 60e-9 + 0.2e-9 * self.size
+
+    @property
+    def learning_operations(self) -> int | None:
+        """The multiply-adds in one step of its plain rule, if they can be counted. An answer takes `size`."""
+        return None
 
     @property
     def answers_in_levels(self) -> bool:

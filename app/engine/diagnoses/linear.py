@@ -54,10 +54,13 @@ def diverged(run: Run, outcome: Outcome, advice: Message, remedy: Remedy) -> Dia
     return Diagnosis("diverged", Message(text, values), remedy)
 
 
-def delta_rule_diverged(run: Run, outcome: Outcome, rate: float, factor: float) -> Diagnosis:
+def stable_rate(run: Run, factor: float) -> float:
     """Δw = c η e x shrinks the error of every row when η < 2 / (c max‖x‖²). `factor` is c."""
-    sizes = extent(run.examples)
-    stable = 2 / (factor * sizes.longest_row)
+    return 2 / (factor * extent(run.examples).longest_row)
+
+
+def delta_rule_diverged(run: Run, outcome: Outcome, rate: float, factor: float) -> Diagnosis:
+    sizes, stable = extent(run.examples), stable_rate(run, factor)
     if wants_scaling(run):
         advice = _("The data are large: scale them, or keep the learning rate below %(stable)s, where it is stable.")
         safe = min(rate, at_most(0.5 / (factor * sizes.longest_standardised_row)))

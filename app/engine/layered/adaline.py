@@ -34,6 +34,7 @@ class Adaline(Descending[AdalineSettings]):
     summary = _("A linear neuron that slides down a bowl of squared error.")
     settings_class = AdalineSettings
     example: ClassVar = {"dataset": "and_bipolar"}
+    analyses = ("bowl", "sensitivity", "merit")
     presets: ClassVar = {
         "notes": {"doubled": True, "loss": "squared"},
         "hagan": {"doubled": True, "loss": "squared"},
@@ -66,12 +67,16 @@ class Adaline(Descending[AdalineSettings]):
     def rates(self) -> list[float]:
         return [self.settings.learning_rate]
 
+    @property
+    def update_factor(self) -> float:
+        """The c of Δw = c η e x, times the rows that an update sums."""
+        return self.learning.error_factor * self.rows_summed
+
     def explain(self, step: Step) -> Explanation:
         return explain_descent(step, by_error=True)
 
     def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         if running_away(run, outcome):
-            factor = self.learning.error_factor * self.rows_summed
-            return [delta_rule_diverged(run, outcome, self.settings.learning_rate, factor)]
+            return [delta_rule_diverged(run, outcome, self.settings.learning_rate, self.update_factor)]
         # Least squares is content with a few rows on the wrong side.
         return not_separable(run, USE_AN_MLP, tolerable_share=0.2)

@@ -1,5 +1,6 @@
 """What the models that descend a gradient share."""
 
+from itertools import pairwise
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
@@ -73,6 +74,11 @@ class Descending(Layered[D]):
     def rows_summed(self) -> int:
         """How many rows' worth of gradient an update carries."""
         return min(self.batch_size, self.task.rows) if self.settings.batch_reduction == "sum" else 1
+
+    @property
+    def learning_operations(self) -> int:
+        """Forward, deltas back through every layer but the first, and the changes."""
+        return 2 * self.size + sum(below * above for below, above in pairwise(self.sizes[1:]))
 
     @property
     def max_repeats(self) -> int:

@@ -45,6 +45,7 @@ class Mlp(Descending[MlpSettings]):
     summary = _("Hidden layers, trained by backpropagation, bend the boundary to any shape.")
     settings_class = MlpSettings
     example: ClassVar = {"dataset": "xor"}
+    analyses = ("hidden_space", "error_slice", "sensitivity", "merit")
     presets: ClassVar = {
         "notes": {**_SIGMOIDS, "loss": "squared", "learning_rate": 0.5},
         "hagan": {**_SIGMOIDS, "output_activation": "linear", "loss": "squared", "learning_rate": 0.1},

@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeVar
 
 import numpy as np
 
@@ -57,6 +57,7 @@ def activation_range(kind: int) -> tuple[float, float] | None:
 
 class Layered(Model[L]):
     figures = ("topology", "response", "curve")
+    analyses: ClassVar[tuple[str, ...]] = ("merit",)
 
     def __init__(self, settings: L, task: Task) -> None:
         super().__init__(settings, task)

@@ -125,6 +125,10 @@ class Perceptron(Layered[PerceptronSettings]):
         return Learning(towards_target=self.settings.correction == "target")
 
     @property
+    def learning_operations(self) -> int:
+        return 2 * self.size
+
+    @property
     def rates(self) -> list[float]:
         return [self.settings.learning_rate]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from app.web.api import arithmetic, catalogue, datasets, networks, sensitivity, timeline, workspaces
+from app.web.api import analyses, arithmetic, catalogue, datasets, networks, sensitivity, timeline, workspaces
 from app.web.errors import PROBLEM_TYPE, Problem
 
 DESCRIPTION = """
@@ -25,7 +25,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 router = APIRouter()
-for _part in (workspaces, catalogue, datasets, networks, sensitivity, timeline, arithmetic):
+for _part in (workspaces, catalogue, datasets, networks, sensitivity, analyses, timeline, arithmetic):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)
 
 

@@ -73,7 +73,7 @@ async def home(
     dataset: str | None = None,
     recipe: str | None = None,
     tab: str | None = None,
-    tall: bool = False,
+    tall: bool | None = None,
 ) -> Response:
     """A link can name a model and a data set, or hold a whole recipe as JSON."""
     with refusing():

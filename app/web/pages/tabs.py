@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from app.engine.messages import _
 from app.figures.scene import Figure
+from app.lab.analyses.registry import analyses_for
 from app.lab.network import Network
+from app.web.pages.analysis import AnalysisTab
 from app.web.pages.arithmetic import ArithmeticTab
 from app.web.pages.bench import Bench
 from app.web.pages.panels import Panel
@@ -17,12 +19,14 @@ class Tab:
     title: str
     figure: Callable[[Bench], Figure]
     suits: Callable[[Network], bool] = lambda network: True
+    tall: bool = False
 
 
 TABS = {
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
     "outputs": Tab(_("Outputs"), OutputsTab, lambda network: network.data.split.supervised),
+    "analysis": Tab(_("Analysis"), AnalysisTab, lambda network: bool(analyses_for(network)), tall=True),
     "history": Tab(_("History"), HistoryTab),
 }
 
@@ -44,7 +48,11 @@ class TabBar(Panel):
 
     @property
     def key(self) -> Hashable:
-        return tuple(self.tabs), self.open, self.view.digits, self.view.tall
+        return tuple(self.tabs), self.open, self.view.digits, self.tall
+
+    @property
+    def tall(self) -> bool:
+        return TABS[self.open].tall if self.view.tall is None else self.view.tall
 
     @property
     def tabs(self) -> dict[str, Tab]:

@@ -24,13 +24,15 @@ class View(Strict):
 
     speed: Annotated[int, Field(ge=0, lt=len(SPEEDS))] | None = None  # None: one that suits the model
     tab: Short | None = None
-    tall: bool = False  # the tabs take room from the drawing
+    tall: bool | None = None  # the tabs take room from the drawing; None: if the open tab wants it
     digits: Annotated[int, Field(ge=1, le=15)] = 4
     across: Index = 0
     up: Index = 1
     selected: Short | None = None
     probe: Annotated[list[float], Field(max_length=2000)] | None = None
     compare: Short | None = None  # another network's id
+    analysis: Short | None = None
+    choices: Annotated[dict[Short, Short], Field(max_length=40)] = {}  # noqa: RUF012 (of the analyses; pydantic copies it)
     first_row: Index = 0
     first_neuron: Index = 0
     first_source: Index = 0

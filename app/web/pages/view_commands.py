@@ -67,8 +67,13 @@ async def _probe(session: Session, message: Message) -> None:
     session.view = session.view.model_copy(update={"probe": probe})
 
 
+async def _choose(session: Session, message: Message) -> None:
+    """One of the open analysis's choices."""
+    await _view(session, {"choices": session.view.choices | {str(message.get("name")): message.get("value")}})
+
+
 async def _dismiss(session: Session, message: Message) -> None:
     """Every command clears the notice; this one does nothing more."""
 
 
-COMMANDS: dict[str, Command] = {"view": _view, "probe": _probe, "dismiss": _dismiss}
+COMMANDS: dict[str, Command] = {"view": _view, "probe": _probe, "choose": _choose, "dismiss": _dismiss}

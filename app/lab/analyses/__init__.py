@@ -1,0 +1,1 @@
+"""What the Analysis tab shows. See docs/analysis.md."""
