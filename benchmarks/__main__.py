@@ -14,6 +14,7 @@ SELECTIONS = {
     "batches": "peers:batches",
     "step": "product:one_step",
     "train": "product:training",
+    "live": "page:live",
     "rewind": "product:rewinding",
 }
 

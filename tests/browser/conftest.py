@@ -1,11 +1,11 @@
 import os
-import shutil
 import warnings
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-LAN_NAME = "lab.school.test"  # not loopback by name, so the browser treats it as plain, insecure HTTP
+from tests.chromium import launch
+
 PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -13,11 +13,9 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="session")
 def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    flags = ["--disable-background-networking", "--no-proxy-server", f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1"]
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=found, args=flags)
+            chromium = launch(playwright)
         except Error as error:
             if os.environ.get("CI"):
                 raise

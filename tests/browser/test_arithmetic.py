@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import LAN_NAME
+from tests.chromium import LAN_NAME
 
 # The notes' example after one step, at full precision.
 NEW_WEIGHTS = {

@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import LAN_NAME
 from tests.browser.doing import has_status, network_id, reads, state_of, type_into
+from tests.chromium import LAN_NAME
 
 MISTAKES = "#plot .plot .mistakes"
 
