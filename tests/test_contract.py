@@ -27,6 +27,8 @@ _MLP_SETTINGS = {
     "batches": {"batch_size": 5, "past_momentum": [0.05], "weight_noise": 0.01},
     "adam": {"optimizer": "adam", "hidden": [9, 3]},
     "rprop": {"optimizer": "rprop"},
+    "newton": {"optimizer": "newton", "hidden": [3, 2], "batch_size": 5, "weight_noise": 0.01},
+    "marquardt": {"optimizer": "levenberg_marquardt", "l2": 0.001},
     "repeats": {"row_tolerance": 0.1},
 }
 RECIPES = {name: {"model": name, **model.example} for name, model in MODELS.items()} | {

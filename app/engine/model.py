@@ -88,6 +88,11 @@ class Model(ABC, Generic[S]):
         """Settings that follow from the data or from other settings. `model_fields_set` has those given."""
         return {}
 
+    @classmethod
+    def implied_by(cls, weights: Mapping[str, list[Any]]) -> dict[str, Any]:
+        """Settings that a new network's given weights decide, unless they are given too."""
+        return {}
+
     def stop_rules(self, preset: Preset | None) -> StopRules:
         """The rules that hold when none are given."""
         return StopRules()

@@ -3,12 +3,16 @@
 from typing import Any
 
 from app.engine.layered.adaline import Adaline
+from app.engine.layered.madaline import Madaline
+from app.engine.layered.mcculloch_pitts import McCullochPitts
 from app.engine.layered.mlp import Mlp
 from app.engine.layered.perceptron import Perceptron
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
 
-MODELS: dict[str, type[Model[Any]]] = {model.name: model for model in (Perceptron, Adaline, Mlp)}
+MODELS: dict[str, type[Model[Any]]] = {
+    model.name: model for model in (McCullochPitts, Perceptron, Adaline, Madaline, Mlp)
+}
 
 
 def model_named(name: str) -> type[Model[Any]]:

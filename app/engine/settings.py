@@ -43,7 +43,8 @@ class Shown:
 
 
 def shown(model: type[BaseModel], name: str) -> Shown:
-    return next(item for item in model.model_fields[name].metadata if isinstance(item, Shown))
+    """The last one counts, so that a field can restate that of a shared type."""
+    return next(item for item in reversed(model.model_fields[name].metadata) if isinstance(item, Shown))
 
 
 LearningRate = Annotated[

@@ -37,10 +37,10 @@ def _begin(shelf: Shelf, recipe: Recipe, dataset: Dataset | None, weights: dict[
 
 
 def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Network:
-    model_named(request.model)
+    chosen = model_named(request.model).implied_by(request.weights or {}) | request.settings
     choice, dataset = shelf.choose(request.dataset, workspace)
     seed = draw_seed() if request.seed is None else request.seed
-    recipe = Recipe(request.model, choice, seed, request.preset, request.settings, bool(request.weights))
+    recipe = Recipe(request.model, choice, seed, request.preset, chosen, bool(request.weights))
     network = _begin(shelf, recipe, dataset, request.weights)
     network.name, network.stop = request.name or "", request.stop
     return network

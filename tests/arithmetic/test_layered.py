@@ -43,7 +43,7 @@ def check_steps(run, count):
 
 
 @pytest.mark.parametrize("preset", [None, "notes", "hagan", "fausett", "silva"])
-@pytest.mark.parametrize("name", ["perceptron", "adaline", "mlp"])
+@pytest.mark.parametrize("name", ["mcculloch_pitts", "perceptron", "adaline", "madaline", "mlp"])
 def test_every_book(name, preset):
     check_steps(run_of(name, preset), 7)
 
@@ -70,7 +70,7 @@ def test_every_output_and_loss(output, loss, lesions):
         {
             "hidden": st.sampled_from([[], [2], [2, 2]]),
             "activation": st.sampled_from(ACTIVATIONS),
-            "optimizer": st.sampled_from(["sgd", "smoothing", "adam", "rprop"]),
+            "optimizer": st.sampled_from(["sgd", "smoothing", "adam", "rprop", "newton", "levenberg_marquardt"]),
             "bias_notation": st.sampled_from(["bias", "threshold"]),
             "batch_size": st.sampled_from([1, 2, None]),
             "batch_reduction": st.sampled_from(["mean", "sum"]),

@@ -30,6 +30,7 @@ class Checkup:
     def __init__(self, model: "Mlp", run: Run, outcome: Outcome) -> None:
         self.model, self.settings, self.run, self.outcome = model, model.settings, run, outcome
         self.sizes = extent(run.examples)
+        self.effort = run.epoch * (10 if model.is_second_order else 1)  # in epochs of gradient descent
 
     def findings(self) -> list[Diagnosis]:
         warnings = self._unstable_penalty() + self._unreachable_targets()
@@ -135,14 +136,14 @@ class Checkup:
 
     def _has_stopped_falling(self) -> bool:
         # Healthy runs can spend thousands of epochs on the first plateau, where they answer only the mean.
-        if self.run.epoch >= _PLATEAU_EPOCHS:
+        if self.effort >= _PLATEAU_EPOCHS:
             return recent_fall(self.run) < 0.03
         past_plateau = self._squared_error < 0.8 * self.sizes.target_variance
-        return past_plateau and self.run.epoch >= _PATIENT_EPOCHS and recent_fall(self.run) < 0.005
+        return past_plateau and self.effort >= _PATIENT_EPOCHS and recent_fall(self.run) < 0.005
 
     def _stalled(self, causes: list[Diagnosis]) -> list[Diagnosis]:
         by_rule = self.outcome == "min_error_change"
-        if not ((by_rule or self.run.epoch >= _PATIENT_EPOCHS) and self._fits_badly):
+        if not ((by_rule or self.effort >= _PATIENT_EPOCHS) and self._fits_badly):
             return []
         stopped_falling = self._has_stopped_falling()
         if not (by_rule or stopped_falling):

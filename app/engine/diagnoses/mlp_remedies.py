@@ -89,7 +89,7 @@ def unstick(model: "Mlp", run: Run, early: bool) -> tuple[Message, Remedy]:
         cause = _("The data are large: scale them, or use a much lower learning rate.")
         return Message(cause), restart_with(_("Scale the data and start again"), {"scaling": "standard"})
     ratio = _pace(settings) / _pace(_usual(model))
-    if not 1 / 20 < ratio < 20 and model.uses_rate:
+    if not 1 / 20 < ratio < 20 and not model.is_second_order:
         cause = _("The learning rate is very high.") if ratio > 1 else _("The learning rate is very low.")
         return Message(cause), restart_with(_("Start again with the usual rate"), _usual_pace(model))
     if early:

@@ -30,6 +30,8 @@ class Optimizer(IntEnum):
     SMOOTHING = 1
     ADAM = 2
     RPROP = 3
+    NEWTON = 4
+    LEVENBERG_MARQUARDT = 5
 
 
 class Neurons(NamedTuple):

@@ -11,13 +11,22 @@ from app.engine.diagnoses.mlp import Checkup
 from app.engine.diagnosis import Diagnosis
 from app.engine.layered.descent import SILVA, Descending
 from app.engine.layered.explaining.rules import explain_descent
+from app.engine.layered.explaining.second_order import explain_second_order
 from app.engine.layered.machine import Activation, Learning, Loss, Neurons, Optimizer
 from app.engine.layered.mlp_settings import MlpSettings
+from app.engine.layered.second_order import check_size, second_order_loop, update_seconds
+from app.engine.loop import Loop
 from app.engine.messages import Refusal, _
 from app.engine.model import Task
 from app.engine.run import Outcome, Run
 
-_TRACES = {"smoothing": ("smoothed",), "adam": ("mean", "mean_square"), "rprop": ("direction", "step_size")}
+_SECOND_ORDER = ("newton", "levenberg_marquardt")
+_TRACES = {
+    "smoothing": ("smoothed",),
+    "adam": ("mean", "mean_square"),
+    "rprop": ("direction", "step_size"),
+    **dict.fromkeys(_SECOND_ORDER, ("damping",)),
+}
 _SIGMOIDS = {"activation": "sigmoid", "output_activation": "sigmoid", "initialiser": "small", "momentum": 0.0}
 
 
@@ -34,7 +43,7 @@ def _defaults(settings: MlpSettings, task: Task) -> dict[str, Any]:
         defaults["learning_rate"] = 0.01
     if settings.optimizer == "smoothing":
         defaults["learning_rate"] = 10 * defaults.get("learning_rate", settings.learning_rate)
-    if settings.optimizer == "rprop":
+    if settings.optimizer in ("rprop", *_SECOND_ORDER):
         defaults["batch_size"] = None
     return defaults
 
@@ -59,6 +68,11 @@ class Mlp(Descending[MlpSettings]):
         },
         "silva": {**_SIGMOIDS, **SILVA, "update_before_deltas": True, "learning_rate": 0.1},
     }
+
+    def __init__(self, settings: MlpSettings, task: Task) -> None:
+        super().__init__(settings, task)
+        if self.is_second_order:
+            check_size(self.size, self.step_seconds * min(self.batch_size, task.rows))
 
     @classmethod
     def suited(cls, settings: MlpSettings, task: Task) -> dict[str, Any]:
@@ -138,12 +152,28 @@ class Mlp(Descending[MlpSettings]):
     def trains_biases(self) -> bool:
         return self.settings.train_bias
 
-    def explain(self, step: Step) -> Explanation:
-        return explain_descent(step)
+    @property
+    def is_second_order(self) -> bool:
+        return self.settings.optimizer in _SECOND_ORDER
 
     @property
-    def uses_rate(self) -> bool:
-        return True
+    def loop(self) -> Loop:
+        return second_order_loop(self) if self.is_second_order else super().loop
+
+    @property
+    def step_seconds(self) -> float:
+        if not self.is_second_order:
+            return super().step_seconds
+        rows = min(self.batch_size, self.task.rows)
+        return update_seconds(self.sizes, self.size, rows, self.settings.optimizer == "newton") / rows
+
+    def warm_up(self, run: Run) -> None:
+        super().warm_up(run)
+        newton = Mlp(self.settings.model_copy(update={"optimizer": "newton"}), self.task)
+        Run(newton, run.examples, run.seed).advance(until_epoch=1)
+
+    def explain(self, step: Step) -> Explanation:
+        return explain_second_order(step) if self.is_second_order else explain_descent(step)
 
     def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         return Checkup(self, run, outcome).findings()

@@ -1,12 +1,13 @@
 """The multilayer perceptron's settings."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from app.engine.layered.descent import SQUARED_LOSSES, DescentSettings
 from app.engine.messages import _
-from app.engine.settings import Shown
+from app.engine.settings import LearningRate, Shown, shown
 
 MAX_HIDDEN_LAYERS, MAX_LAYER_SIZE = 16, 1024
 
@@ -25,6 +26,7 @@ _ACTIVATIONS = {
     "siebert": "Siebert",
 }
 _SGD = {"optimizer": ("sgd",)}
+_FIRST_ORDER = {"optimizer": ("sgd", "smoothing", "adam", "rprop")}
 
 
 def _either_layer(*kinds: str) -> dict[str, tuple[str, ...]]:
@@ -32,6 +34,9 @@ def _either_layer(*kinds: str) -> dict[str, tuple[str, ...]]:
 
 
 class MlpSettings(DescentSettings):
+    learning_rate: Annotated[LearningRate, replace(shown(DescentSettings, "learning_rate"), only_when=_FIRST_ORDER)] = (
+        0.1
+    )
     hidden: Hidden = [5]  # noqa: RUF012 (pydantic copies defaults)
     activation: Annotated[
         Literal["tanh", "sigmoid", "relu", "linear", "siebert"],
@@ -65,7 +70,7 @@ class MlpSettings(DescentSettings):
         ),
     ] = "half_squared"
     optimizer: Annotated[
-        Literal["sgd", "smoothing", "adam", "rprop"],
+        Literal["sgd", "smoothing", "adam", "rprop", "newton", "levenberg_marquardt"],
         Shown(
             _("Method"),
             _("How a gradient becomes a change of weights."),
@@ -74,6 +79,8 @@ class MlpSettings(DescentSettings):
                 "smoothing": _("Exponential smoothing"),
                 "adam": "Adam",
                 "rprop": "Rprop",
+                "newton": "Newton",
+                "levenberg_marquardt": "Levenberg-Marquardt",
             },
         ),
     ] = "sgd"
@@ -113,6 +120,7 @@ class MlpSettings(DescentSettings):
         Shown(
             _("Rate of each layer"),
             _("From the first hidden layer on. Layers left out use the learning rate."),
+            only_when=_FIRST_ORDER,
             empty=_("all alike"),
         ),
     ] = []  # noqa: RUF012

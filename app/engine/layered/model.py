@@ -36,16 +36,19 @@ _RANGES = {
 _PART = re.compile(r"([Wbn])(0|[1-9]\d?)((?:\.(?:0|[1-9]\d{0,5})){1,2})", re.ASCII)
 
 
+BiasNotation = Annotated[
+    Literal["bias", "threshold"],
+    Shown(
+        _("Bias shown as"),
+        _("A threshold is the bias with its sign turned: θ = −b."),
+        {"bias": _("Bias, input +1"), "threshold": _("Threshold, input −1")},
+    ),
+]
+
+
 class LayeredSettings(Settings):
     initialiser: Initialiser = "glorot"
-    bias_notation: Annotated[
-        Literal["bias", "threshold"],
-        Shown(
-            _("Bias shown as"),
-            _("A threshold is the bias with its sign turned: θ = −b."),
-            {"bias": _("Bias, input +1"), "threshold": _("Threshold, input −1")},
-        ),
-    ] = "bias"
+    bias_notation: BiasNotation = "bias"
 
 
 L = TypeVar("L", bound=LayeredSettings)

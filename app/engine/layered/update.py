@@ -106,3 +106,15 @@ def apply_deltas(net: Machine, index: int, step: int) -> bool:
             largest = larger_size(largest, weight)
             at += LANES
     return bool(all_within(largest, WEIGHT_CEILING))
+
+
+@inlined
+def apply_changes(net: Machine, step: int) -> bool:
+    """Update every layer by the changes already in `net.changes`. False if a weight has diverged."""
+    if net.learning.noise > 0:
+        for index in range(len(net.layers)):
+            _draw_noise(net, index, layer_at(net.layers, index), step)
+    largest = same(0.0)
+    for at in range(0, len(net.weights), LANES):
+        largest = larger_size(largest, move(net, at, load(net.changes, at)))
+    return bool(all_within(largest, WEIGHT_CEILING))

@@ -50,7 +50,7 @@ def _pull(link: Link, by_error: bool, place: int | None = None) -> tuple[float, 
     )
 
 
-def _gradient(link: Link, by_error: bool) -> Line:
+def gradient_line(link: Link, by_error: bool) -> Line:
     machine, count = link.sheet.machine, len(link.step.batch)
     gradient = link.named("g", -link.turn * machine.descents[link.at])
 
@@ -72,9 +72,15 @@ def _descend(by_error: bool, link: Link) -> tuple[list[Line], Term]:
     if learning.optimizer == Optimizer.SGD and len(link.step.batch) == 1 and not (learning.l1 or learning.l2):
         factor, pull = _pull(link, by_error)
         return [], with_momentum(link, link.times_source(factor * link.rate * pull))
-    line = _gradient(link, by_error)
+    line = gradient_line(link, by_error)
     workings, formula = optimised(link, penalised(link, line.result))
     return [line, *workings], formula
+
+
+def row_phases(step: Step, sheet: Sheet) -> list[Phase]:
+    """A row's way through the network and back, before any weight changes."""
+    deltas = [delta_phase(sheet, layer, step.targets) for layer in range(sheet.depth, 0, -1)]
+    return [*forward_phases(sheet), error_phase(sheet, step.targets, step.loss), *deltas]
 
 
 def explain_descent(step: Step, by_error: bool = False) -> Explanation:
