@@ -70,6 +70,7 @@ class Model(ABC, Generic[S]):
     options_class: ClassVar[type[Options]] = Options
     pace: ClassVar[Literal["slow", "usual", "fast"]] = "usual"  # at which Play is worth watching
     analyses: ClassVar[tuple[str, ...]] = ()  # those of its Analysis tab, the first to open first
+    learns: ClassVar[bool] = True  # false where the weights are only ever set by hand
     quiet_epoch: ClassVar[StopReason | None] = None  # what an epoch with no correction means
 
     def __init__(self, settings: S, task: Task) -> None:

@@ -8,6 +8,7 @@ from app.figures.gallery import Gallery
 from app.figures.scene import Figure, Scene
 from app.figures.separation import Separation
 from app.figures.topology import Topology
+from app.figures.truth_table import TruthTable
 
 
 def response(scene: Scene) -> Figure:
@@ -18,4 +19,9 @@ def response(scene: Scene) -> Figure:
     return Fit(scene) if split.inputs.shape[1] == 1 else Separation(scene)
 
 
-FIGURES: dict[str, Callable[[Scene], Figure]] = {"topology": Topology, "response": response, "curve": ErrorCurve}
+FIGURES: dict[str, Callable[[Scene], Figure]] = {
+    "topology": Topology,
+    "response": response,
+    "curve": ErrorCurve,
+    "truth_table": TruthTable,
+}

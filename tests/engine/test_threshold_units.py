@@ -4,7 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
+from app.web.access import COOKIE
+from app.engine.arithmetic.step import Step
 from app.lab import notebook
 
 FAUSETT = {
@@ -44,6 +47,21 @@ def test_a_wide_madaline_follows_a_plain_mri_for_each_output():
                     weights[j] += 0.2 * (t - nets[j]) * x
     found = adalines({"weights": notebook.step(network, unit="epoch").run.weights})
     np.testing.assert_allclose(found, groups.reshape(27, 4), atol=1e-12)
+
+
+def test_joining_by_and_is_the_mirror_of_joining_by_or():
+    inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
+    inside = np.where(np.abs(inputs).sum(axis=1) < 0.9, 1, -1)
+
+    def trained(joined_by, turn, first):
+        dataset = {"inputs": inputs.tolist(), "targets": (turn * inside).tolist()}
+        weights = {"W1": (turn * first[:, :2]).tolist(), "b1": (turn * first[:, 2]).tolist()}
+        settings = {"hidden": [4], "joined_by": joined_by}
+        network = notebook.create(model="madaline", dataset=dataset, settings=settings, weights=weights, seed=1)
+        return adalines({"weights": notebook.step(network, unit="epoch", count=3).run.weights})
+
+    first = np.random.default_rng(1).normal(size=(4, 3))
+    np.testing.assert_array_equal(trained("and", 1, first), -trained("or", -1, first))
 
 
 @pytest.mark.parametrize("dataset", ["xor", "xor_bipolar", "xnor", "and"])
@@ -108,3 +126,27 @@ def test_one_unit_gives_just_the_separable_functions(inputs, count):
         run.change(weights={"W1": np.array([weights], float), "b1": np.array([-threshold], float)})
         functions.add(tuple(run.respond(run.examples.inputs).ravel()))
     assert len(functions) == count
+
+
+@pytest.mark.parametrize("settings", [{"shuffle": False}, {"shuffle": True}, {"row_tolerance": 0.05}])
+def test_a_run_knows_the_row_that_it_last_presented(settings):
+    run = notebook.create(model="adaline", dataset="and", settings=settings | {"learning_rate": 0.2}, seed=1).run
+    for step in range(1, 30):
+        presented = Step(run.copy()).row
+        run.advance(step)
+        assert run.last_row == presented
+
+
+def test_the_truth_table_shows_every_unit_the_current_row_and_the_wrong_ones(api):
+    network = api.create(model="mcculloch_pitts", dataset="xor")
+    api.patch(network, weights={"b1": [-0.5, -2.5]})
+    api.post(network, "step", count=2)
+    page = api.client.get(f"/networks/{network['id']}", headers={"Cookie": f"{COOKIE}={api.token}"})
+    rows = BeautifulSoup(page.text, "html.parser").select(".truth tbody tr")
+    assert ["".join(cell.text for cell in row.select("td")) for row in rows] == [
+        "000000✓",
+        "011011✓",
+        "101011✓",
+        "111010✗",
+    ]
+    assert [row.has_attr("aria-current") for row in rows] == [False, True, False, False]

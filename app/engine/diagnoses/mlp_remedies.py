@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from app.engine.randomness import MAX_SEED
 from app.engine.diagnoses.facts import extent
 from app.engine.diagnoses.linear import restart_with, wants_scaling
 from app.engine.diagnoses.wording import at_most
@@ -50,7 +51,7 @@ def fresh_start(model: "Mlp", run: Run) -> Remedy:
     label = _("Start again with small random weights and the usual rate")
     if design:
         label = _("Start again with smooth activations and the usual rate")
-    return Remedy(Message(label), {"settings": settings, "seed": run.seed})
+    return Remedy(Message(label), {"settings": settings, "seed": (run.seed + 1) % MAX_SEED})
 
 
 def calmer(model: "Mlp", run: Run) -> tuple[Message, Remedy]:
@@ -88,6 +89,9 @@ def unstick(model: "Mlp", run: Run, early: bool) -> tuple[Message, Remedy]:
     if wants_scaling(run):
         cause = _("The data are large: scale them, or use a much lower learning rate.")
         return Message(cause), restart_with(_("Scale the data and start again"), {"scaling": "standard"})
+    if settings.hidden and settings.activation == "linear":
+        cause = _("Linear layers, however many, only ever give a linear function.")
+        return Message(cause), restart_with(_("Use tanh hidden neurons"), {"activation": "tanh"})
     ratio = _pace(settings) / _pace(_usual(model))
     if not 1 / 20 < ratio < 20 and not model.is_second_order:
         cause = _("The learning rate is very high.") if ratio > 1 else _("The learning rate is very low.")

@@ -1,5 +1,6 @@
 """Whether a line, or a plane, can part the rows: decided by linear programming."""
 
+import math
 import time
 
 import numpy as np
@@ -45,10 +46,11 @@ def separable(inputs: Floats, high: Flags, seconds: float = _SECONDS) -> bool | 
 def inseparable_output(examples: Examples) -> int | None:
     """The first output whose two classes are proved not to be linearly separable."""
     inputs, targets = examples.inputs[: examples.training], examples.targets[: examples.training]
-    began = time.monotonic()
+    deadline = math.inf
     for output, column in enumerate(targets.T):
         if np.ptp(column) > 0 and separable(inputs, column > column.min()) is False:
             return output
-        if time.monotonic() - began > _SECONDS and output:
+        deadline = min(deadline, time.monotonic() + _SECONDS)  # from here, so that importing SciPy does not count
+        if time.monotonic() > deadline:
             break
     return None

@@ -6,7 +6,8 @@ from app.engine.diagnosis import Diagnosis
 from app.engine.messages import Message, _
 from app.engine.run import Outcome, Run
 
-_PATIENT_EPOCHS = 500
+_PATIENT_EPOCHS = 2000
+_RECENT_POINTS = 250  # of the curve
 
 
 def wrong_rows(run: Run, outcome: Outcome) -> list[Diagnosis]:
@@ -28,8 +29,8 @@ def madaline_findings(run: Run, outcome: Outcome) -> list[Diagnosis]:
         return [delta_rule_diverged(run, outcome, run.model.settings.learning_rate, 1)]
     if run.epoch < _PATIENT_EPOCHS:
         return []
-    least = min(run.history(run.epoch)[1][-_PATIENT_EPOCHS // 2 :, 0].min(), run.errors["training"])
+    least = min(run.history(run.epoch)[1][-_RECENT_POINTS:, 0].min(), run.errors["training"])
     if 4 * least <= tolerable_error(run.examples):  # a wrong ±1 answer has e² = 4
         return []
-    text = _("The mistakes have not died out. These Adalines, joined by OR, may be unable to fence off the class.")
+    text = _("The mistakes have not died out. Try more Adalines, or the other way of joining them.")
     return [Diagnosis("stalled", Message(text), USE_AN_MLP)]

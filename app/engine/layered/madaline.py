@@ -1,6 +1,6 @@
-"""Widrow's Madaline under rule MRI: Adalines that learn, joined by an OR neuron that does not."""
+"""Widrow's Madaline under rule MRI: Adalines that learn, joined by an OR or AND neuron that does not."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -28,16 +28,20 @@ from app.engine.settings import LearningRate, Shown
 
 @inlined
 def _blame_adalines(net: Machine, output: int, target: float) -> None:
-    """To turn an OR off, every Adaline that is on must change; to turn it on, the one nearest to firing will do."""
+    """To turn an OR off, every Adaline that is on must change; to turn it on, the nearest to net 0 will do.
+
+    An AND, known by its negative bias, is the other way round.
+    """
     adalines, layer = layer_at(net.layers, 0), output_layer(net)
     links_at = layer.weights_at + output // LANES * LANES * layer.sources + output % LANES
+    needs_all = (target < 0) != (net.weights[links_at] < 0)
     nearest = -1
     for j in range(adalines.size):
         at = adalines.at + j
         if net.weights[links_at + (1 + j) * LANES] > 0 and net.outputs[at] == -target:
-            if target < 0:
+            if needs_all:
                 net.deltas[at] = target - net.nets[at]
-            elif nearest < 0 or net.nets[at] > net.nets[nearest]:
+            elif nearest < 0 or abs(net.nets[at]) < abs(net.nets[nearest]):
                 nearest = at
     if nearest >= 0:
         net.deltas[nearest] = target - net.nets[nearest]
@@ -69,8 +73,18 @@ class MadalineSettings(LayeredSettings):
     hidden: Annotated[
         list[Annotated[int, Field(ge=1, le=64)]],
         Field(min_length=1, max_length=1),
-        Shown(_("Adalines"), _("How many Adalines each output joins by OR."), main=True, new_run=True),
+        Shown(_("Adalines"), _("How many Adalines each output joins."), main=True, new_run=True),
     ] = [2]  # noqa: RUF012 (pydantic copies defaults)
+    joined_by: Annotated[
+        Literal["or", "and"],
+        Shown(
+            _("Joined by"),
+            _("The output is 1 when any of its Adalines fires, or only when all do."),
+            {"or": "OR", "and": "AND"},
+            main=True,
+            new_run=True,
+        ),
+    ] = "or"
     learning_rate: LearningRate = 0.5
     initialiser: Initialiser = "small"
 
@@ -82,6 +96,7 @@ class Madaline(Layered[MadalineSettings]):
     settings_class = MadalineSettings
     example: ClassVar = {"dataset": "xor_bipolar"}
     targets = "classes"
+    any_depth = False
     quiet_epoch = "no_mistakes"
     presets: ClassVar = {
         "fausett": {"learning_rate": 0.5},
@@ -115,7 +130,8 @@ class Madaline(Layered[MadalineSettings]):
     def first_weights(self, seed: int, inputs: Floats) -> Arrays:
         each, outputs = self.settings.hidden[0], self.task.outputs
         own_adalines = np.repeat(np.eye(outputs), each, axis=1)
-        joining = {"W2": own_adalines / each, "b2": np.full(outputs, 1 - 1 / each)}
+        bias = 1 - 1 / each if self.settings.joined_by == "or" else 1 / each - 1
+        joining = {"W2": own_adalines / each, "b2": np.full(outputs, bias)}
         return super().first_weights(seed, inputs) | joining
 
     def explain(self, step: Step) -> Explanation:

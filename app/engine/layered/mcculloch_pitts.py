@@ -61,6 +61,7 @@ class McCullochPitts(Layered[McCullochPittsSettings]):
     example: ClassVar = {"dataset": "xor"}
     figures = ("topology", "response", "truth_table")
     targets = "classes"
+    learns = False
     quiet_epoch = "stable"  # so training is one pass through the rows
     presets: ClassVar = {"hagan": {"bias_notation": "bias"}}
 

@@ -61,6 +61,7 @@ def activation_range(kind: int) -> tuple[float, float] | None:
 class Layered(Model[L]):
     figures = ("topology", "response", "curve")
     analyses: ClassVar[tuple[str, ...]] = ("merit",)
+    any_depth = True  # hidden layers, if it has a setting for them, can be added and removed
 
     def __init__(self, settings: L, task: Task) -> None:
         super().__init__(settings, task)

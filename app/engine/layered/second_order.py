@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from app.engine.arrays import Floats, Integers
 from app.engine.lanes import aligned_zeros
@@ -128,15 +129,22 @@ def _learn(model: Layered[Any], net: Machine, rows: Rows, first: int, last: int,
     return Lesson.SHOW_AGAIN if 0 <= net.learning.row_tolerance < quadratic.loss else Lesson.LEARNED
 
 
+@cache
+def _use_one_blas_thread() -> None:
+    """On busy cores more threads are up to 60 times slower, and their number would change the last bits."""
+    threadpool_limits(1, "blas")
+
+
 def second_order_loop(model: Layered[Any]) -> Loop:
+    _use_one_blas_thread()
     return make_loop(partial(_learn, model), forward.measure)
 
 
 def update_seconds(sizes: tuple[int, ...], weights: int, rows: int, exact: bool) -> float:
     """Roughly what one update takes: Python's part, the matrix, and its eigenvalues."""
     neurons = sum(sizes[1:])
-    matrix = rows * weights * (2e-9 * neurons + 5e-11 * weights * (neurons if exact else sizes[-1]))
-    return 3e-4 + 1e-6 * rows + matrix + weights**2 * (8e-8 + 1e-10 * weights)
+    matrix = rows * weights * (4e-9 * neurons + 2.5e-11 * weights * (neurons if exact else sizes[-1]))
+    return 7e-4 + 3e-6 * rows + matrix + weights**2 * (8e-8 + 1e-10 * weights)
 
 
 def check_size(weights: int, seconds: float) -> None:
