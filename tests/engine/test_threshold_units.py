@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from app.web.access import COOKIE
 from app.engine.arithmetic.step import Step
 from app.lab import notebook
+from app.web.access import COOKIE
 
 FAUSETT = {
     "model": "madaline",

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from app.engine.randomness import MAX_SEED
 from app.engine.diagnoses.facts import extent
 from app.engine.diagnoses.linear import restart_with, wants_scaling
 from app.engine.diagnoses.wording import at_most
 from app.engine.diagnosis import Remedy
 from app.engine.layered.mlp_settings import MlpSettings
 from app.engine.messages import Message, _
+from app.engine.randomness import MAX_SEED
 from app.engine.run import Run
 
 if TYPE_CHECKING:
