@@ -90,9 +90,9 @@ class Plot(Figure):
     @property
     def last_row(self) -> str:
         """A halo on the row that the last step presented."""
-        if not (self.scene.stepping and len(self.plane.rows) == len(self.split.rows)):
+        if self.scene.presented is None or len(self.plane.rows) != len(self.split.rows):
             return ""
-        at = [self.scene.run.last_row]
+        at = [self.scene.presented]
         return marks(self.places[0][at], self.places[1][at], 0, self.radius * 1.5 + 6)
 
     def inputs_under(self, x: float, y: float) -> tuple[float, ...]:

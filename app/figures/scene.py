@@ -27,7 +27,7 @@ class Scene:
     lit: frozenset[str] = frozenset()  # parts to pick out, by key
     selected: str | None = None
     probe: tuple[float, ...] | None = None  # one row of inputs, in the data's units, to follow through the network
-    stepping: bool = False  # rows go by slowly enough to point at the last one
+    presented: int | None = None  # the row to point at, when rows go by slowly enough
     editable: bool = False
     compact: bool = False  # one of several side by side
     newest_epoch: int = 0  # past the run's own after a rewind

@@ -67,7 +67,7 @@ class Bench:
             digits=view.digits,
             selected=view.selected,
             probe=tuple(probe) if probe else None,
-            stepping=view.is_stepping(network),
+            presented=view.presented(network),
             editable=True,
             newest_epoch=network.timeline.newest_epoch,
             change_epochs=tuple(change.epoch for change in network.timeline.changes),

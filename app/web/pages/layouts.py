@@ -40,7 +40,7 @@ def _gates(bench: Bench) -> dict[str, Figure]:
     panels: dict[str, Figure] = {"controls": Controls(bench), "notice": Notice(bench)}
     for number, network in enumerate(bench.networks):
         panels |= _figures(
-            Scene(network.run, network.data, stepping=bench.view.is_stepping(network), compact=True), f"-{number}"
+            Scene(network.run, network.data, presented=bench.view.presented(network), compact=True), f"-{number}"
         )
         panels[f"verdict-{number}"] = Verdict(replace(bench, networks=(network,)))
     return panels

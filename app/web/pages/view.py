@@ -52,9 +52,9 @@ class View(Strict):
         # Rules that only correct mistakes are done within a few epochs.
         return SPEEDS.index(Speed(5, False) if network.run.examples.training <= 16 else Speed(2))
 
-    def is_stepping(self, network: Network) -> bool:
+    def presented(self, network: Network) -> int | None:
         slow_play = network.status == "training" and not SPEEDS[self.speed_for(network)].epochs
-        return network.run.step > 0 and (slow_play or network.status == "ready")
+        return network.run.last_row if network.run.step and (slow_play or network.status == "ready") else None
 
     def rows_per_second(self, network: Network) -> float | None:
         speed = SPEEDS[self.speed_for(network)]

@@ -95,6 +95,8 @@ class Worksheet:
             return scene
         lines = (line for group in self._open(self.place).groups for line in group)
         scene = replace(scene, lit=frozenset(part for line in lines for part in line.parts))
+        if self.worked:
+            scene = replace(scene, presented=self.worked.step.row)
         names = [phase.name for phase in self.phases]
         if self.worked and "changes" in names and self.place < names.index("changes"):
             return replace(scene, run=self.worked.step.before)
