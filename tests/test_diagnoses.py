@@ -1,6 +1,7 @@
 """Each fault is named, its remedy cures it, and healthy runs are left in peace."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from app.lab.data import Shelf
 from app.lab.editing import start
 from app.lab.network import Goal
 from app.lab.requests import NewNetwork
+from app.web.access import COOKIE
 
 RAMP = {"inputs": list(range(200)), "targets": list(range(0, 400, 2))}
 WAVE = {"inputs": np.linspace(-1, 1, 20).tolist(), "targets": (70 * np.sin(np.linspace(-2, 2, 20))).tolist()}
@@ -152,6 +154,13 @@ def test_least_change_converges_only_if_the_network_has_learned(api, dataset, st
     assert ("stalled" in found(api.get(network))) == (status == "stopped")
 
 
+def test_damage_to_a_long_trained_network_is_not_a_stall(api):
+    network = api.create(**mlp({"name": "sine", "size": 40}), seed=1)
+    api.post(network, "train", target_error=None)
+    assert api.patch(network, weights={"b2": [3]})["diagnoses"] == []
+    assert api.post(network, "step", unit="epoch")["diagnoses"] == []
+
+
 def test_a_run_stopped_on_a_plateau_goes_on_without_the_rule(api):
     network = api.create(**mlp("xor", momentum=0, learning_rate=0.5), seed=1, stop={"min_error_change": 1e-3})
     state = api.post(network, "train", min_error_change=1e-3)
@@ -185,6 +194,8 @@ def test_constant_data_is_named_and_still_trains(api, inputs, targets, notes, sc
     assert found(network).keys() == notes.keys()
     assert all(words in found(network)[code]["message"] for code, words in notes.items())
     assert api.post(network, "train")["status"] == "converged"
+    page = api.client.get(f"/networks/{network['id']}", headers={"Cookie": f"{COOKIE}={api.token}"}).text
+    assert 'class="plot' in page and not re.search(r"\b(nan|inf)\b", page)
 
 
 @pytest.mark.parametrize(("inputs", "count"), [(2, 14), (3, 104)])

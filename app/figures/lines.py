@@ -23,7 +23,7 @@ class NeuronLine:
     start: tuple[float, float]
     end: tuple[float, float]
     normal: tuple[float, float]  # of length 1, towards the side where the neuron fires
-    decides: bool = False  # it is itself the boundary between the classes
+    decides: bool = False  # the boundary between the classes runs along it
 
     def along(self, share: float) -> tuple[float, float]:
         (x1, y1), (x2, y2) = self.start, self.end

@@ -66,23 +66,21 @@ class Separation(Plot):
 
     @property
     def boundary(self) -> str:
-        if not self.split.targets.are_classes or (self.lines and self._has_no_hidden_layer and self._lines_decide):
+        if not self.split.targets.are_classes or (self.lines and self._lines_decide):
             return ""
         return "".join(self._outline(margin, 0) for margin in self._margins.T[:_MOST_OUTLINES])
 
     @property
-    def _has_no_hidden_layer(self) -> bool:
-        model = self.scene.run.model
-        return isinstance(model, Layered) and not model.hidden
-
-    @property
     def _lines_decide(self) -> bool:
-        return self.data.in_levels or self.split.targets.kind == "bits"
+        """Behind threshold units, every edge of every region lies on a first-layer line."""
+        model = self.scene.run.model
+        one_layer = isinstance(model, Layered) and not model.hidden
+        return self.data.in_levels or (one_layer and self.split.targets.kind == "bits")
 
     @cached_property
     def lines(self) -> list[NeuronLine]:
         lines = neuron_lines(self)
-        return [replace(line, decides=self._has_no_hidden_layer and self._lines_decide) for line in lines]
+        return [replace(line, decides=self._lines_decide) for line in lines]
 
     @property
     def points(self) -> Iterator[Marks]:

@@ -100,8 +100,10 @@ class Network:
 
     def diagnoses(self) -> list[Diagnosis]:
         outcome: Outcome = "diverged" if self.status == "diverged" else self.stopped_by
+        # A memory's few patterns are bound to share some bits.
+        notes = [] if self.model.family == "memories" else data_notes(self.data.split)
         with np.errstate(all="ignore"):  # the weights may be on their way to diverging
-            return self.model.diagnose(self.run, outcome) + data_notes(self.data.split)
+            return self.model.diagnose(self.run, outcome) + notes
 
     def copy(self) -> Self:
         twin = copy.copy(self)

@@ -18,8 +18,9 @@ def compile_models() -> Iterator[str]:
     for name in sorted(MODELS, key=lambda name: name != HOME_MODEL):
         network = start(NewNetwork(model=name, **MODELS[name].example), Shelf())
         network.reach(Goal(until_epoch=1)).predict(network.data.split.inputs[:1].tolist())
-        network.model.warm_up(network.run)
+        network.diagnoses()
         yield name
+        network.model.warm_up(network.run)  # no first page waits for these
 
 
 class Warmup:

@@ -18,13 +18,13 @@ def _quarters(run: Run) -> tuple[Floats, Floats]:
     return curve[half:three_quarters, 0], curve[three_quarters:, 0]
 
 
-def recent_fall(run: Run) -> float:
-    """The share of the error that the last quarter of the run has taken off. Needs some dozens of epochs."""
+def recent_change(run: Run) -> float:
+    """By what share the error has moved in the last quarter of the run. Needs some dozens of epochs."""
     earlier, later = _quarters(run)
-    before = float(earlier.mean())
-    # A fall that has only just begun barely moves the mean, so the record low counts too.
-    new_low = float(earlier.min() - min(later.min(), run.clock["error"]) - 3 * earlier.std())
-    return max(before - float(later.mean()), new_low) / before if before else 0.0
+    before, now = float(earlier.mean()), run.errors["training"]
+    # A fall that has only just begun, or an edit, barely moves the mean, so leaving the usual band counts too.
+    outside = max(earlier.min() - min(later.min(), now), now - earlier.max()) - 3 * earlier.std()
+    return max(abs(before - float(later.mean())), float(outside)) / before if before else 1.0
 
 
 def is_exploding(run: Run) -> bool:

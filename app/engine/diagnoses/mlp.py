@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from app.engine.arrays import Floats
-from app.engine.diagnoses.curves import held_out_upturn, recent_fall
+from app.engine.diagnoses.curves import held_out_upturn, recent_change
 from app.engine.diagnoses.facts import extent, sample, tolerable_error
 from app.engine.diagnoses.linear import diverged, not_separable, restart_with, running_away, wants_scaling
 from app.engine.diagnoses.mlp_remedies import calmer, fresh_start, lighter_penalty, unstick
@@ -137,9 +137,9 @@ class Checkup:
     def _has_stopped_falling(self) -> bool:
         # Healthy runs can spend thousands of epochs on the first plateau, where they answer only the mean.
         if self.effort >= _PLATEAU_EPOCHS:
-            return recent_fall(self.run) < 0.03
+            return recent_change(self.run) < 0.03
         past_plateau = self._squared_error < 0.8 * self.sizes.target_variance
-        return past_plateau and self.effort >= _PATIENT_EPOCHS and recent_fall(self.run) < 0.005
+        return past_plateau and self.effort >= _PATIENT_EPOCHS and recent_change(self.run) < 0.005
 
     def _stalled(self, causes: list[Diagnosis]) -> list[Diagnosis]:
         by_rule = self.outcome == "min_error_change"

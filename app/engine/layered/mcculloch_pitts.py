@@ -62,6 +62,7 @@ class McCullochPitts(Layered[McCullochPittsSettings]):
     figures = ("topology", "response", "truth_table")
     targets = "classes"
     learns = False
+    pace = "slow"
     quiet_epoch = "stable"  # so training is one pass through the rows
     presets: ClassVar = {"hagan": {"bias_notation": "bias"}}
 

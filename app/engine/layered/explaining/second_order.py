@@ -40,7 +40,12 @@ class _Update:
         least = Quantity("σ", quadratic.least_eigenvalue, "min")
         lines = [Line(Quantity("E", quadratic.error, "0"), note=Message(_("The batch's error, with any penalties.")))]
         if quadratic.exact:
-            lines.append(Line(least, note=Message(_("The least eigenvalue of H."))))
+            lines.append(
+                Line(
+                    least,
+                    note=Message(_("The least eigenvalue of H. If it is negative, λ outweighs it by a margin μ.")),
+                )
+            )
         for index, attempt in enumerate(self.attempts):
             lifted = quadratic.exact and attempt.damping and least.value < 0
             formula = 2 * absolute(least) + quantity("μ", attempt.level, index) if lifted else None
