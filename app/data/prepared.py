@@ -25,7 +25,8 @@ class Prepared:
     def fitted(cls, split: Split, model: Model[Any]) -> Self:
         method, training = model.settings.scaling, np.arange(split.training)
         targets = fit_targets(method, split.targets.take(training), model.output_range, model.answers_in_levels)
-        return cls(split, fit_inputs(method, split.features[training]), targets, model.answers_in_levels)
+        inputs = fit_inputs(method, split.features[training], pixels=split.dataset.picture is not None)
+        return cls(split, inputs, targets, model.answers_in_levels)
 
     @cached_property
     def examples(self) -> Examples:

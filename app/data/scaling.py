@@ -47,9 +47,13 @@ def _needs_none(values: Floats) -> bool:
     return bool(np.abs(values).max(initial=0) <= 1.5 and np.all((spans == 0) | (spans >= 0.5)))
 
 
-def fit_inputs(method: str, training: Floats) -> Scaler:
+def fit_inputs(method: str, training: Floats, pixels: bool = False) -> Scaler:
+    count = training.shape[1]
+    if method == "auto" and pixels:
+        # One unit for all: standardised alone, a pixel that is seldom lit would drown the rest.
+        return Scaler(np.zeros(count), np.full(count, np.abs(training).max() or 1.0))
     if method == "none" or (method == "auto" and _needs_none(training)):
-        return Scaler.identity(training.shape[1])
+        return Scaler.identity(count)
     if method == "minmax":
         return Scaler.between(training.min(axis=0), training.max(axis=0), (0, 1))
     return Scaler.standard(training)

@@ -32,6 +32,8 @@ _SIGMOIDS = {"activation": "sigmoid", "output_activation": "sigmoid", "initialis
 
 def _defaults(settings: MlpSettings, task: Task) -> dict[str, Any]:
     defaults: dict[str, Any] = {}
+    if task.outputs > 3:
+        defaults["hidden"] = [min(2 * task.outputs, 64)]  # a narrower layer cannot keep many classes apart
     output = settings.output_activation
     if "output_activation" not in settings.model_fields_set and not task.classes and settings.loss != "cross_entropy":
         output = defaults["output_activation"] = "linear"
