@@ -43,3 +43,9 @@ def by_largest(values: Floats) -> Floats:
 def thinned(matrix: Floats, most: int) -> Floats:
     """Every n-th row and column, so that neither side is longer than `most`."""
     return matrix[:: -(-matrix.shape[0] // most), :: -(-matrix.shape[1] // most)]
+
+
+def pattern_picture(pixels: Floats, low: float, high: float) -> str:
+    """Blue from `low` to `high`. Where 0 lies between them, it is a missing pixel, in pale orange."""
+    missing = (pixels == 0) & (low < 0)
+    return class_picture((~missing).astype(np.int64), np.where(missing, 0.35, (pixels - low) / (high - low)))

@@ -70,6 +70,11 @@ class Shelf:
             raise NotFound(_("The data set %(id)s no longer exists."), id=choice.name)
         return dataset_of(record)
 
+    def whole(self, data: str | DataChoice | InlineData, workspace: str | None) -> Dataset:
+        """The set that a request names, before any window or split."""
+        choice, inline = self.choose(data, workspace)
+        return inline or self._cached(choice.model_dump_json(), lambda: self._dataset(choice), lambda it: it)
+
     def split(self, choice: DataChoice, model: str, dataset: Dataset | None = None) -> Split:
         wanted = model_named(model).targets
 

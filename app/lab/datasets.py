@@ -1,10 +1,10 @@
 """Everything that can be done to a workspace's own data sets. A set never changes: new roles make a new set."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 
 from app.data.building import build
 from app.data.layout import Layout
@@ -20,6 +20,8 @@ from app.lab.validation import refusing
 from app.store.database import new_id
 from app.store.datasets import DatasetStore, InUse
 
+T = TypeVar("T")
+
 
 def _not_found(dataset_id: str) -> NotFound:
     return NotFound(_("Your workspace has no data set %(id)s."), id=dataset_id[:40])
@@ -34,10 +36,14 @@ class Datasets:
         self._store, self._threads = store, threads
         self._readers = asyncio.Semaphore(2)  # a file at the limits takes hundreds of megabytes while it is read
 
+    async def in_turn(self, reading: Callable[[], T]) -> T:
+        """For work on an uploaded file."""
+        async with self._readers:
+            return await self._threads.answer(reading)
+
     async def read(self, content: bytes, overrides: Overrides) -> Reading:
         """Stores nothing."""
-        async with self._readers:
-            return await self._threads.answer(partial(read, content, overrides))
+        return await self.in_turn(partial(read, content, overrides))
 
     async def create(
         self, workspace: str, name: str, table: Table, layout: Layout | None = None, notes: Sequence[Message] = ()

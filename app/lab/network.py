@@ -10,7 +10,7 @@ import numpy as np
 from app.data.categories import coded_rows
 from app.data.dataset import Dataset
 from app.data.prepared import Prepared, metric_name
-from app.engine.answers import Answer
+from app.engine.answers import Answer, Options
 from app.engine.arrays import Floats
 from app.engine.curve import MAX_EPOCH
 from app.engine.diagnosis import Diagnosis
@@ -129,8 +129,14 @@ class Network:
         kind, split = self.model.options_class, self.data.split
         with refusing(known=["inputs", *kind.model_fields]):
             options = kind.model_validate(chosen or {})
+        numbers = coded_rows((), inputs, split.task.outputs) if options.backwards else self.checked(inputs)
+        return self.answer_to(numbers, options)
+
+    def answer_to(self, numbers: Floats, options: Options | None = None) -> Answer:
+        """For rows that are checked already."""
+        options, split = options or self.model.options_class(), self.data.split
         with np.errstate(all="ignore"):
-            rows = coded_rows((), inputs, split.task.outputs) if options.backwards else self.encode(inputs)
+            rows = numbers if options.backwards else self.data.encode(numbers)
             answer = self.model.answer(self.run.new_machine(), rows, options)
             outputs = answer.outputs if options.backwards else self.data.decode(answer.outputs)
         for row in np.flatnonzero(~np.isfinite(outputs).all(axis=1)):

@@ -41,6 +41,7 @@ class Lab:
     datasets: Datasets
     threads: Threads
     warmup: Warmup
+    shelf: Shelf
 
 
 @contextlib.asynccontextmanager
@@ -52,7 +53,7 @@ async def open_lab(database_url: str) -> AsyncIterator[Lab]:
     networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
     datasets = Datasets(DatasetStore(database), threads)
     try:
-        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup)
+        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup, shelf)
     finally:
         compiling.cancel()
         await asyncio.wait([compiling])

@@ -4,7 +4,18 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from app.web.api import analyses, arithmetic, catalogue, datasets, networks, sensitivity, timeline, workspaces
+from app.web.api import (
+    analyses,
+    arithmetic,
+    catalogue,
+    datasets,
+    making,
+    networks,
+    sensitivity,
+    testing,
+    timeline,
+    workspaces,
+)
 from app.web.errors import PROBLEM_TYPE, Problem
 
 DESCRIPTION = """
@@ -25,7 +36,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 router = APIRouter()
-for _part in (workspaces, catalogue, datasets, networks, sensitivity, analyses, timeline, arithmetic):
+for _part in (workspaces, catalogue, datasets, making, networks, testing, sensitivity, analyses, timeline, arithmetic):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from functools import cached_property
 from itertools import groupby
 from typing import Any
+from urllib.parse import urlencode
 
 from app.data.built_in import BUILT_IN, OPTIONS
 from app.engine.model import FAMILIES
@@ -71,6 +72,12 @@ class Setup(Panel):
         offered = [(name, entry) for name, entry in BUILT_IN.items() if family in entry.families or name == current]
         grouped = groupby(offered, lambda item: item[1].group)
         return [(group, [(name, entry.title) for name, entry in entries]) for group, entries in grouped]
+
+    @property
+    def editor_query(self) -> str:
+        recipe = self.network.recipe
+        origin = {"network": self.network.id} if self.network.id else {"model": recipe.model}
+        return urlencode({"data": recipe.dataset.model_dump_json(exclude_defaults=True), **origin})
 
     @cached_property
     def data_fields(self) -> list[FormField]:

@@ -1,0 +1,1 @@
+"""Data made by hand: edited cells, truth tables, drawn points and painted patterns."""

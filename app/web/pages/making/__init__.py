@@ -1,0 +1,1 @@
+"""The pages on which data are made by hand."""
