@@ -19,7 +19,7 @@ from app.lab.network import Network
 
 USUAL_STEPS, MAX_STEPS = 20, 1000
 Past = Literal["true", "own"]
-Steps = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+StepCount = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Moment = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -28,7 +28,7 @@ class Horizon(Strict):
     start: Annotated[
         Moment | None, Field(description="The first moment to predict. Left out, the first after training's rows.")
     ] = None
-    steps: Annotated[Steps | None, Field(description="Left out, as far as the true values go, or else 20.")] = None
+    steps: Annotated[StepCount | None, Field(description="Left out, as far as the true values go, or else 20.")] = None
 
 
 @dataclass(frozen=True)

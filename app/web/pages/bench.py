@@ -10,6 +10,7 @@ from app.engine.registry import MODELS
 from app.figures.scene import OtherCurve, Scene
 from app.lab.network import Network
 from app.web.language import Language
+from app.web.pages.testing.sets import TestSets
 from app.web.pages.view import View
 from app.web.pages.worksheet import Worksheet
 
@@ -43,6 +44,7 @@ class Bench:
     problem: Problem | None = None
     other: OtherCurve | None = None
     others: tuple[tuple[str, str], ...] = ()  # (id, name) of the networks that this one can be compared with
+    tests: TestSets = field(default_factory=TestSets)
 
     @property
     def network(self) -> Network:

@@ -11,6 +11,7 @@ from app.lab.service import Lab
 from app.lab.viewers import Viewer
 from app.web.language import Language
 from app.web.pages.bench import Bench, Problem
+from app.web.pages.testing.sets import TestSets
 from app.web.pages.view import View
 
 
@@ -25,6 +26,7 @@ class Session:
     problem: Problem | None = None
     other: OtherCurve | None = None
     others: tuple[tuple[str, str], ...] = ()
+    tests: TestSets = field(default_factory=TestSets)
     go_to: str | None = None  # an address that the page is to open
     on_conflict: str | None = None  # "fork" or "discard": the user's word, while a command is tried again
 
@@ -37,7 +39,9 @@ class Session:
         return self.networks[0]
 
     def bench(self) -> Bench:
-        return Bench(self.networks, self.language, self.root, self.view, self.problem, self.other, self.others)
+        return Bench(
+            self.networks, self.language, self.root, self.view, self.problem, self.other, self.others, self.tests
+        )
 
     async def fork(self, edit: Edit | None = None) -> Network:
         twin = await self.lab.networks.fork(self.workspace, self.network.id, edit)

@@ -12,6 +12,7 @@ from app.web.pages.arithmetic import ArithmeticTab
 from app.web.pages.bench import Bench
 from app.web.pages.panels import Panel
 from app.web.pages.tables import HistoryTab, OutputsTab, WeightsTab
+from app.web.pages.testing.tabs import ForecastTab, TestTab
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,17 @@ class Tab:
     tall: bool = False
 
 
+def _forecasts(network: Network) -> bool:
+    return network.data.split.dataset.series and network.data.split.supervised
+
+
 TABS = {
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
     "outputs": Tab(_("Outputs"), OutputsTab, lambda network: network.data.split.supervised),
     "analysis": Tab(_("Analysis"), AnalysisTab, lambda network: bool(analyses_for(network)), tall=True),
+    "test": Tab(_("Test"), TestTab, lambda network: not _forecasts(network), tall=True),
+    "forecast": Tab(_("Forecast"), ForecastTab, _forecasts, tall=True),
     "history": Tab(_("History"), HistoryTab),
 }
 

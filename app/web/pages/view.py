@@ -6,6 +6,7 @@ from pydantic import Field
 
 from app.engine.settings import Strict
 from app.lab.arithmetic import MAX_TABLE_STEPS
+from app.lab.forecasting import Moment, StepCount
 from app.lab.network import Network
 
 
@@ -33,6 +34,10 @@ class View(Strict):
     compare: Short | None = None  # another network's id
     analysis: Short | None = None
     choices: Annotated[dict[Short, Short], Field(max_length=40)] = {}  # noqa: RUF012 (of the analyses; pydantic copies it)
+    test: Short | None = None  # a stored set's id
+    first_test_row: Index = 0
+    forecast_start: Moment | None = None
+    forecast_steps: StepCount | None = None
     first_row: Index = 0
     first_neuron: Index = 0
     first_source: Index = 0

@@ -10,9 +10,10 @@ from app.figures.scene import OtherCurve
 from app.web.language import read_numbers
 from app.web.pages.bench import display_name
 from app.web.pages.session import Command, Message, Session
+from app.web.pages.testing.sets import TestSets
 from app.web.pages.view import Index, View
 
-_MOST_TO_COMPARE = 30
+_MOST_TO_COMPARE, _MOST_TEST_SETS = 30, 200
 
 
 async def _load_comparisons(session: Session) -> None:
@@ -32,6 +33,14 @@ async def _load_comparisons(session: Session) -> None:
             session.other = OtherCurve(name, epochs, errors[:, 0])
 
 
+async def _load_tests(session: Session) -> None:
+    datasets, chosen, table = session.lab.datasets, session.view.test, None
+    with contextlib.suppress(NotFound):
+        table = await datasets.table(session.workspace, chosen) if chosen else None
+    listed = await datasets.newest(session.workspace, 0, _MOST_TEST_SETS)
+    session.tests = TestSets(tuple((it.id, f"{it.name} ({it.row_count})") for it in listed), table)
+
+
 async def _view(session: Session, message: Message) -> None:
     asked = {name: None if value == "" else value for name, value in message.items() if name != "do"}
     before, session.view = session.view, View.model_validate(session.view.model_dump() | asked)
@@ -44,6 +53,8 @@ async def _view(session: Session, message: Message) -> None:
             session.lab.networks.set_speed(session.workspace, network.id, session.view.rows_per_second(network))
     if (asked.get("compare") != before.compare and "compare" in asked) or asked.get("tab") == "history":
         await _load_comparisons(session)
+    if "test" in asked or asked.get("tab") in ("test", "forecast"):
+        await _load_tests(session)
 
 
 class _Probe(Strict):

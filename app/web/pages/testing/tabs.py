@@ -1,0 +1,149 @@
+"""The network's answers to a test set, and its forecasts. Each has one table, made to be copied."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from app.data.dataset import numbered
+from app.data.matching import Matched
+from app.engine.arrays import Floats
+from app.engine.messages import Message, Refusal, _
+from app.figures.chart import BLUE, INK, ORANGE, Chart, Curve, Scale
+from app.figures.confusion import MOST_CLASSES
+from app.lab.forecasting import Forecast, Horizon, forecast
+from app.lab.testing import Answers, answers_to
+from app.web.pages.panels import Panel
+from app.web.pages.tables import MOST_COLUMNS, ROWS_PER_PAGE, window
+
+_CELLS, _MOST_OUTPUTS = 8000, 40
+_WORK = 3e7  # weights times rows that may be spent on each frame while training goes on
+_STEP_WORK = 1e5  # what one step of a forecast costs, in the same units
+_PLOTTED_OUTPUTS = 4
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A column of the table. It may end before the others."""
+
+    title: Message | str
+    cells: Any
+    look: str = "fixed"  # or "count", "exact", "label", "verdict"
+
+
+def _each(title: str, letter: str, values: Floats, look: str = "fixed") -> list[Shown]:
+    names = numbered(letter, values.shape[1])[:_MOST_OUTPUTS]
+    return [Shown(Message(title, {"name": name}), values[:, at], look) for at, name in enumerate(names)]
+
+
+class _Trial(Panel, ABC):
+    template = "lab/testing.html"
+    most_classes = MOST_CLASSES
+
+    @cached_property
+    def matched(self) -> Matched | None:
+        return self.bench.tests.matched(self.network.data.split)
+
+    @abstractmethod
+    def _work_out(self) -> Any: ...
+
+    @abstractmethod
+    def _columns(self) -> list[Shown]: ...
+
+    @cached_property
+    def columns(self) -> list[Shown]:
+        return self._columns()
+
+    def _afford(self, work: float) -> None:
+        if self.bench.is_training and work > _WORK:
+            raise Refusal(_("This is too much to work out while training goes on. Pause to see it."))
+
+    @cached_property
+    def outcome(self) -> tuple[Any, Message | None]:
+        """The result, or why there is none."""
+        try:
+            return self._work_out(), None
+        except Refusal as refusal:
+            return None, refusal.message
+
+    @property
+    def count(self) -> int:
+        return len(self.columns[0].cells)
+
+    @property
+    def page(self) -> int:
+        return ROWS_PER_PAGE if self.bench.is_training else max(ROWS_PER_PAGE, _CELLS // len(self.columns) // 50 * 50)
+
+    @property
+    def rows(self) -> range:
+        return window(self.view.first_test_row, self.count, self.page)
+
+
+class TestTab(_Trial):
+    forecasts = False
+
+    def _work_out(self) -> Answers | None:
+        if self.matched is None:
+            return None
+        self._afford(self.network.model.size * len(self.matched.inputs))
+        return answers_to(self.network, self.matched)
+
+    def _columns(self) -> list[Shown]:
+        found: Answers = self.outcome[0]
+        split, width = self.network.data.split, found.inputs.shape[1]
+        columns = [Shown(_("row"), range(1, len(found.inputs) + 1), "count")]
+        if width <= MOST_COLUMNS:
+            columns += [Shown(split.feature_names[at], found.inputs[:, at], "exact") for at in range(width)]
+        spelled = found.rounded is not None and (len(split.targets.low) > 1 or not split.targets.names)
+        if found.desired_labels is not None:
+            columns.append(Shown(_("target"), found.desired_labels, "label"))
+        elif found.wanted is not None:
+            columns += _each("%(name)s", "d", found.wanted)
+        columns += _each("%(name)s", "y", found.outputs)
+        if found.rounded is not None and spelled:
+            columns += _each(_("%(name)s rounded"), "y", found.rounded, "exact")
+        if found.labels is not None and (split.targets.names or not spelled):
+            columns.append(Shown(_("answer"), found.labels, "label"))
+        if found.right is not None:
+            columns.append(Shown(_("right"), found.right, "verdict"))
+        return columns if found.errors is None else columns + _each(_("error of %(name)s (%%)"), "y", found.errors)
+
+
+class ForecastTab(_Trial):
+    forecasts = True
+    pasts = {"true": _("From true values"), "own": _("From its own values")}  # noqa: RUF012
+
+    def _work_out(self) -> dict[str, Forecast]:
+        span = {"start": self.view.forecast_start, "steps": self.view.forecast_steps}
+        known = len(self.matched.inputs) if self.matched else self.network.data.split.tests
+        self._afford(_STEP_WORK * (self.view.forecast_steps or known))
+        return {past: forecast(self.network, Horizon(past=past, **span), self.matched) for past in self.pasts}
+
+    def _columns(self) -> list[Shown]:
+        true, own = self.outcome[0].values()
+        if not len(own.desired):
+            return [Shown("t", own.moments, "count"), *_each(_("%(name)s, own past"), "y", own.predicted)]
+        return [
+            Shown("t", own.moments, "count"),
+            *_each("%(name)s", "d", own.desired),
+            *_each(_("%(name)s, true past"), "y", true.predicted),
+            *_each(_("error of %(name)s (%%)"), "y", true.errors),
+            *_each(_("%(name)s, own past"), "y", own.predicted),
+            *_each(_("error of %(name)s (%%)"), "y", own.errors),
+        ]
+
+    @property
+    def charts(self) -> list[Chart]:
+        true, own = self.outcome[0].values()
+        before = own.history[-max(10, len(own.moments) // 2) :]
+        known, charts = np.vstack([before, own.desired]), []
+        moments = own.start - len(before) + np.arange(len(known))
+        for at, name in enumerate(numbered("y", known.shape[1])[:_PLOTTED_OUTPUTS]):
+            curves = [Curve("desired", _("desired"), moments, known[:, at], "joined", INK)]
+            if len(own.desired):
+                curves.append(Curve("true", _("true past"), true.moments, true.predicted[:, at], "joined", BLUE))
+            curves.append(Curve("own", _("own past"), own.moments, own.predicted[:, at], "dashed", ORANGE))
+            charts.append(Chart(_("Forecast"), Scale(_("moment t"), kind="whole"), Scale(name), curves, width=440))
+        return charts
