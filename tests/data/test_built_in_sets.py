@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_digits, load_iris, load_wine
 
 from app.data import built_in
 from app.data.choice import DataChoice
@@ -36,6 +36,9 @@ FINGERPRINTS = {
     "spiral": -1.609959055,
     "sine": 0.327490661,
     "t_against_h": 7.524631612,
+    "letters": -205.105342819,
+    "alphabet": 63.689669539,
+    "numerals": 15.946378150,
 }
 
 
@@ -91,3 +94,23 @@ def test_the_default_mlp_improves_on_every_set(name):
         "error"
     ]
     assert errors[-1] < errors[0]
+
+
+@pytest.mark.parametrize(("name", "load"), [("wine", load_wine), ("digits", load_digits)])
+def test_bundled_sets_are_as_scikit_learn_has_them(name, load):
+    peer = load()
+    np.testing.assert_array_equal(table(name), np.column_stack([peer.data, np.eye(peer.target.max() + 1)[peer.target]]))
+
+
+def test_letters_come_clean_and_then_damaged():
+    pixels = table("letters", size=21, noise=0.1, missing=0.2)[:, :63].reshape(3, 7, 63)
+    assert set(pixels[0].ravel()) == {-1, 1}
+    assert set((pixels[1:] == -pixels[0]).sum(axis=2).ravel()) == {6}
+    assert set((pixels[1:] == 0).sum(axis=2).ravel()) == {13}
+
+
+@pytest.mark.parametrize("name", ["wine", "letters", "alphabet", "numerals", "digits"])
+def test_the_default_mlp_learns_the_larger_sets(name):
+    network = notebook.train(notebook.create(model="mlp", dataset={"name": name, "test_share": 0.25}, seed=1))
+    assert network.status == "converged"
+    assert network.metrics["test_accuracy"] > 0.9
