@@ -1,0 +1,1 @@
+"""Models whose units each hold a prototype, and compete for every input."""
