@@ -1,6 +1,7 @@
 """How rules become machine code."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+_ROOT = Path(__file__).parents[2]
+
+
 @cache
-def _fingerprint(family: Path) -> str:
-    """Of the files that a kernel may inline from: Numba's cache watches only the one that defines it."""
-    paths = sorted({*Path(__file__).parent.glob("*.py"), *family.glob("*.py")})
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+def _source(module: str) -> str:
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@cache
+def _fingerprint(*modules: str) -> str:
+    """Of these modules and all of ours that they import: Numba's cache watches only a kernel's own file."""
+    found, waiting = set(), list(modules)
+    while waiting:
+        if (module := waiting.pop()) not in found:
+            found.add(module)
+            for origin, names in re.findall(r"^from (app[\w.]+) import (.*)", _source(module), re.MULTILINE):
+                waiting += [origin] if _source(origin) else [f"{origin}.{name}" for name in re.findall(r"\w+", names)]
+    return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()[:12]
 
 
 def inlined(function: Function) -> Function:
@@ -33,5 +48,5 @@ def kernel(function: Function, rule: Callable[..., Any] | None = None) -> Functi
     A closure names the `rule` that it is built around, so that each gets a cache of its own.
     """
     rule = rule or function
-    function.__qualname__ = f"{rule.__name__}_{_fingerprint(Path(rule.__code__.co_filename).parent)}"
+    function.__qualname__ = f"{rule.__name__}_{_fingerprint(function.__module__, rule.__module__)}"
     return cast(Function, njit(nogil=True, cache=True, **_OPTIONS)(function))

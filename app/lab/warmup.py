@@ -2,7 +2,8 @@
 
 import asyncio
 import sys
-from collections.abc import Iterator
+from asyncio.subprocess import PIPE
+from collections.abc import Iterable, Iterator
 
 from app.engine.registry import MODELS
 from app.lab.data import Shelf
@@ -11,11 +12,12 @@ from app.lab.network import Goal
 from app.lab.requests import NewNetwork
 
 HOME_MODEL = "mlp"
+IN_ORDER = sorted(MODELS, key=lambda name: name != HOME_MODEL)
 
 
-def compile_models() -> Iterator[str]:
+def compile_models(names: Iterable[str] = IN_ORDER) -> Iterator[str]:
     """Run each model's example, and name the model when its kernels are in the cache."""
-    for name in sorted(MODELS, key=lambda name: name != HOME_MODEL):
+    for name in names:
         network = start(NewNetwork(model=name, **MODELS[name].example), Shelf())
         network.reach(Goal(until_epoch=1)).predict(network.data.split.inputs[:1].tolist())
         network.diagnoses()
@@ -24,29 +26,36 @@ def compile_models() -> Iterator[str]:
 
 
 class Warmup:
+    """Compiles every model in turn, but first those that someone is waiting for."""
+
     def __init__(self) -> None:
-        self._ready = {name: asyncio.Event() for name in MODELS}
+        self._ready = {name: asyncio.Event() for name in IN_ORDER}
+        self._wanted: dict[str, None] = {}  # in the order of asking
 
     async def run(self) -> None:
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", __name__, stdout=asyncio.subprocess.PIPE
-        )
-        assert process.stdout
+        process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE)
+        assert process.stdin and process.stdout
         try:
-            async for line in process.stdout:
-                self._ready[line.decode().strip()].set()
+            while waiting := [name for name in (*self._wanted, *IN_ORDER) if not self._ready[name].is_set()]:
+                process.stdin.write(f"{waiting[0]}\n".encode())
+                if not await process.stdout.readline():
+                    break  # it has failed, and said why; kernels then compile here, when first called
+                self._ready[waiting[0]].set()
+            process.stdin.close()
+        except asyncio.CancelledError:
+            process.kill()
+            raise
         finally:
-            if process.returncode is None and not process.stdout.at_eof():
-                process.kill()
-            await process.wait()
             for ready in self._ready.values():
                 ready.set()
+            await process.wait()
 
     async def ready(self, model: str) -> None:
-        if model in self._ready:
+        if model in self._ready and not self._ready[model].is_set():
+            self._wanted[model] = None
             await self._ready[model].wait()
 
 
 if __name__ == "__main__":
-    for compiled in compile_models():
+    for compiled in compile_models(map(str.strip, sys.stdin)):
         print(compiled, flush=True)

@@ -1,5 +1,6 @@
 """The lab's panels other than its figures and tabs."""
 
+import contextlib
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import groupby
@@ -7,6 +8,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from app.data.built_in import BUILT_IN, OPTIONS
+from app.engine.messages import Refusal
 from app.engine.model import FAMILIES
 from app.engine.registry import MODELS
 from app.engine.settings import PRESETS
@@ -14,6 +16,8 @@ from app.figures.scene import Figure
 from app.web.pages.bench import Bench, display_name
 from app.web.pages.forms import FormField, form_fields
 from app.web.pages.view import SPEEDS
+
+_MEASURING_SECONDS = 0.001
 
 
 class Panel(Figure):
@@ -36,6 +40,16 @@ class Controls(Panel):
 
 class Progress(Panel):
     template = "lab/progress.html"
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """In mid-epoch the network's own are from the epoch before, which would disagree with the plot."""
+        network, run = self.network, self.network.run
+        if run.clock["cursor"] and run.model.step_seconds * len(run.examples.inputs) < _MEASURING_SECONDS:
+            network = network.copy()
+            with contextlib.suppress(Refusal):  # the error of a diverging run may overflow
+                network.run.change()
+        return network.metrics
 
     @property
     def marks(self) -> list[float]:
