@@ -105,12 +105,11 @@ class Madaline(Layered[MadalineSettings]):
 
     @classmethod
     def suited(cls, settings: MadalineSettings, task: Task) -> dict[str, Any]:
-        if "learning_rate" in settings.model_fields_set:
+        is_gate = task.inputs <= 2 and task.rows <= 4  # gates keep the textbook's rate
+        if is_gate or "learning_rate" in settings.model_fields_set:
             return {}
         # A step moves the net η ‖x‖² of the way to its target, and scaled rows have ‖x‖² near 1 + inputs.
-        # Overshooting leaves a margin in a short table, but throws the lines about among many noisy rows.
-        share = 1.5 if task.rows <= 4 else 1.0
-        return {"learning_rate": float(f"{share / (1 + task.inputs):.1g}")}
+        return {"learning_rate": float(f"{1 / (1 + task.inputs):.1g}")}
 
     @property
     def hidden(self) -> tuple[int, ...]:
