@@ -11,7 +11,9 @@ from app.data.tables import MAX_COLUMNS
 from app.engine.arrays import Floats
 from app.engine.messages import Refusal, _
 
-USUAL_WINDOW = 5
+
+def usual_window(rows: int) -> int:
+    return min(5, rows // 2)
 
 
 def windows_of(moments: Floats, window: int) -> Floats:

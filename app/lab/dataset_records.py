@@ -11,7 +11,7 @@ from app.data.building import build, table_of
 from app.data.dataset import Dataset
 from app.data.layout import Layout
 from app.data.table import Column, Table
-from app.data.windows import USUAL_WINDOW
+from app.data.windows import usual_window
 from app.engine.messages import Message
 from app.store.datasets import NewDataset
 from app.store.packing import Record
@@ -58,7 +58,7 @@ def new_dataset(dataset: Dataset, name: str = "", notes: Sequence[Message] = ())
             for column, role in zip(table.columns, layout.roles, strict=True)
         ],
         "layout": layout.model_dump(),
-        "options": {"window": min(USUAL_WINDOW, table.row_count // 2)} if layout.series else {},
+        "options": {"window": usual_window(table.row_count)} if layout.series else {},
         "notes": [vars(note) for note in notes],
     }
     return NewDataset(name, summary, dataset_record(dataset))

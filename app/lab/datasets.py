@@ -21,9 +21,10 @@ from app.store.database import new_id
 from app.store.datasets import DatasetStore, InUse
 
 T = TypeVar("T")
+_MOST_TO_PICK = 100
 
 
-def _not_found(dataset_id: str) -> NotFound:
+def not_found(dataset_id: str) -> NotFound:
     return NotFound(_("Your workspace has no data set %(id)s."), id=dataset_id[:40])
 
 
@@ -61,7 +62,7 @@ class Datasets:
     async def get(self, workspace: str, dataset_id: str) -> StoredSet:
         row = await self._threads.answer(partial(self._store.entry, workspace, dataset_id))
         if row is None:
-            raise _not_found(dataset_id)
+            raise not_found(dataset_id)
         return StoredSet.of_row(row)
 
     async def newest(self, workspace: str, offset: int = 0, limit: int = 1000) -> list[StoredSet]:
@@ -70,11 +71,15 @@ class Datasets:
             lambda: [StoredSet.of_row(row) for row in self._store.newest(workspace, offset, limit)]
         )
 
+    async def names(self, workspace: str | None) -> tuple[tuple[str, str], ...]:
+        """The id and name of each of the newest sets, for a list to pick from."""
+        return await self._threads.answer(partial(self._store.names, workspace, _MOST_TO_PICK)) if workspace else ()
+
     async def table(self, workspace: str, dataset_id: str) -> Table:
         def fetch() -> Table:
             record = self._store.entry(workspace, dataset_id) and self._store.read(dataset_id)
             if not record:
-                raise _not_found(dataset_id)
+                raise not_found(dataset_id)
             return stored_table(record)
 
         return await self._threads.answer(fetch)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, Row, Select, delete, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from app.store.packing import Record
@@ -39,6 +39,10 @@ def _owned(workspace: str, dataset_id: str) -> ColumnElement[bool]:
     return (datasets.c.id == dataset_id) & (datasets.c.workspace_id == workspace)
 
 
+def _listed(workspace: str) -> Select[Any]:
+    return _ENTRY.where(datasets.c.workspace_id == workspace, ~datasets.c.inline).order_by(datasets.c.created_at.desc())
+
+
 class DatasetStore:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -53,9 +57,13 @@ class DatasetStore:
             return connection.execute(_ENTRY.where(_owned(workspace, dataset_id))).first()
 
     def newest(self, workspace: str, offset: int, limit: int) -> Sequence[Row[Any]]:
-        query = _ENTRY.where(datasets.c.workspace_id == workspace, ~datasets.c.inline)
         with self._engine.connect() as connection:
-            return connection.execute(query.order_by(datasets.c.created_at.desc()).offset(offset).limit(limit)).all()
+            return connection.execute(_listed(workspace).offset(offset).limit(limit)).all()
+
+    def names(self, workspace: str, limit: int) -> tuple[tuple[str, str], ...]:
+        query = _listed(workspace).with_only_columns(datasets.c.id, datasets.c.name).limit(limit)
+        with self._engine.connect() as connection:
+            return tuple((row.id, row.name) for row in connection.execute(query))
 
     def read(self, dataset_id: str) -> Record | None:
         with self._engine.connect() as connection:

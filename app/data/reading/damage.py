@@ -1,5 +1,6 @@
 """Cells that are not what their column holds."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +43,12 @@ class Damage:
     @property
     def cells(self) -> list[FileCell]:
         return [cell for row in self.rows for cell in row if cell.fault]
+
+    @property
+    def mostly_in(self) -> list[tuple[int, str]]:
+        """The number and name of the columns that have the most of them."""
+        counts = Counter((cell.column, cell.column_name) for cell in self.cells if cell.fault != EXTRA)
+        return [column for column, count in counts.most_common(3) if 2 * count > len(self.rows)]
 
     def refusal(self) -> Refusal:
         cells = self.cells

@@ -45,6 +45,7 @@ class Bench:
     other: OtherCurve | None = None
     others: tuple[tuple[str, str], ...] = ()  # (id, name) of the networks that this one can be compared with
     tests: TestSets = field(default_factory=TestSets)
+    own_sets: tuple[tuple[str, str], ...] = ()  # (id, name) of the workspace's data sets
 
     @property
     def network(self) -> Network:

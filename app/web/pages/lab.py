@@ -35,7 +35,8 @@ _RECIPES = TypeAdapter[list[NewNetwork]](Annotated[list[NewNetwork], Field(min_l
 async def _show(
     request: Request, lab: Lab, layout: str, networks: list[Network], view: View | None = None, **context: Any
 ) -> Response:
-    bench = Bench(tuple(networks), language_of(request), root_of(request), view or View())
+    own_sets = await lab.datasets.names(networks[0].filing.workspace)
+    bench = Bench(tuple(networks), language_of(request), root_of(request), view or View(), own_sets=own_sets)
     panels = await lab.threads.draw(lambda: Frames(bench.language).whole(LAYOUTS[layout](bench)))
     ids = [network.id for network in networks if network.id]
     context = {"recipes": [], "gates": GATES, "gate_models": [MODELS[name] for name in _GATE_MODELS]} | context

@@ -141,6 +141,8 @@ async def live(
         if visitor:
             async with lab.networks.watch(visitor, ids) as viewer:
                 await socket.accept()
-                return await Live(socket, Session(lab, visitor, viewer, language, root_of(socket)), layout).run()
+                own_sets = await lab.datasets.names(visitor)
+                session = Session(lab, visitor, viewer, language, root_of(socket), own_sets=own_sets)
+                return await Live(socket, session, layout).run()
     await socket.close(_POLICY_VIOLATION)
     return None

@@ -99,6 +99,8 @@ class Setup(Panel):
         unused = {"name", *(option for option in OPTIONS if getattr(choice, option) is None)}
         if len(self.network.data.split.rows) <= 16 and not (choice.test_share or choice.validation_share):
             unused |= {"test_share", "validation_share", "seed"}
+        if choice.window or not (choice.test_share or choice.validation_share):
+            unused.add("hold_out")
         if self.network.data.split.dataset.picture:
             unused.add("derived")
         fields = form_fields("dataset", choice, self.bench.language, unused)

@@ -27,6 +27,7 @@ class Session:
     other: OtherCurve | None = None
     others: tuple[tuple[str, str], ...] = ()
     tests: TestSets = field(default_factory=TestSets)
+    own_sets: tuple[tuple[str, str], ...] = ()
     go_to: str | None = None  # an address that the page is to open
     on_conflict: str | None = None  # "fork" or "discard": the user's word, while a command is tried again
 
@@ -40,7 +41,7 @@ class Session:
 
     def bench(self) -> Bench:
         return Bench(
-            self.networks, self.language, self.root, self.view, self.problem, self.other, self.others, self.tests
+            self.networks, self.language, self.root, self.view, self.problem, self.other, self.others, self.tests, self.own_sets
         )
 
     async def fork(self, edit: Edit | None = None) -> Network:

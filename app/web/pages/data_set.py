@@ -1,0 +1,139 @@
+"""One set's page: what its columns and rows are for, and the way from there to the lab."""
+
+import contextlib
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import TypeAdapter
+from starlette.datastructures import FormData
+
+from app.data.building import build
+from app.data.dataset import Dataset
+from app.data.layout import PARTS
+from app.data.table import Table
+from app.data.windows import usual_window
+from app.engine.messages import Conflict, Refusal
+from app.engine.registry import MODELS
+from app.lab.dataset_records import StoredSet
+from app.lab.datasets import not_found
+from app.lab.requests import Name, NewNetwork
+from app.lab.service import Lab
+from app.lab.validation import refusing
+from app.lab.warmup import HOME_MODEL
+from app.web.access import TheLab, Visitor, Workspace
+from app.web.language import read_number
+from app.web.pages.excerpt import Excerpt
+from app.web.pages.layout_form import USES, LayoutForm
+from app.web.templating import page, root_of
+
+router = APIRouter(prefix="/data/sets")
+_NAME = TypeAdapter[str](Name)
+
+
+def _models_for(dataset: Dataset | None) -> dict[str, Any]:
+    """Those that can learn from it."""
+    if dataset is None:
+        return dict(MODELS)
+    unfit = ("any", "classes") if dataset.targets.values.size == 0 else ()
+    return {name: model for name, model in MODELS.items() if model.targets not in unfit}
+
+
+def _show(
+    request: Request,
+    template: str,
+    stored: StoredSet,
+    table: Table,
+    form: LayoutForm,
+    posted: FormData,
+    complaint: Refusal | None = None,
+) -> Response:
+    dataset = None
+    try:
+        dataset = build(table, form.layout(table))
+    except Refusal as refusal:
+        complaint = refusal
+    offset = min(max(int(read_number(str(posted.get("offset", 0)))), 0), table.row_count - 1)
+    return page(
+        request,
+        template,
+        stored=stored,
+        form=form,
+        excerpt=Excerpt(table, offset),
+        dataset=dataset,
+        complaint=complaint,
+        changed=dataset is not None and form.layout(table) != stored.layout,
+        models=_models_for(dataset),
+        model=posted.get("model", HOME_MODEL),
+        window=posted.get("window", usual_window(table.row_count)),
+        uses=USES,
+        parts=PARTS,
+    )
+
+
+@router.get("/{dataset_id}")
+async def set_page(dataset_id: str, request: Request, lab: TheLab, visitor: Visitor) -> Response:
+    if visitor is None:
+        raise not_found(dataset_id)
+    stored, table = await lab.datasets.get(visitor, dataset_id), await lab.datasets.table(visitor, dataset_id)
+    form = LayoutForm.of_layout(stored.layout)
+    return await lab.threads.answer(partial(_show, request, "data/set.html", stored, table, form, FormData()))
+
+
+async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form: LayoutForm) -> StoredSet:
+    """A set with the form's layout. It takes the old one's place, unless networks train on that."""
+    layout = await lab.threads.answer(partial(form.layout, table))
+    if layout == stored.layout:
+        return stored
+    derived = await lab.datasets.create(workspace, stored.name, table, layout)
+    with contextlib.suppress(Conflict):
+        await lab.datasets.delete(workspace, stored.id)
+    return derived
+
+
+async def _lab_address(lab: Lab, workspace: str, stored: StoredSet, posted: FormData) -> str:
+    window = {"window": read_number(str(posted.get("window", "")), whole=True)} if stored.layout.series else {}
+    with refusing():
+        recipe = NewNetwork.model_validate({"model": posted.get("model"), "dataset": {"name": stored.id, **window}})
+    await lab.networks.draft(recipe, workspace)  # so that a model that does not fit says so here, beside its choice
+    return "/?" + urlencode({"recipe": recipe.model_dump_json(exclude_unset=True)})
+
+
+@router.post("/{dataset_id}")
+async def lay_out(dataset_id: str, request: Request, lab: TheLab, workspace: Workspace) -> Response:
+    """Shows what the form would make. Only `do` = save or train stores it."""
+    stored, table = await lab.datasets.get(workspace, dataset_id), await lab.datasets.table(workspace, dataset_id)
+    posted = await request.form(max_fields=5000)
+    form, action, complaint = LayoutForm.of_form(posted), posted.get("do"), None
+    try:
+        if action == "span":
+            form.use_span(str(posted.get("span_use")))
+        elif action in ("save", "train"):
+            stored = await _saved(lab, workspace, stored, table, form)
+            path = await _lab_address(lab, workspace, stored, posted) if action == "train" else None
+            if path:
+                own_page = f"{root_of(request)}/data/sets/{stored.id}"  # for the way back
+                return Response(headers={"HX-Redirect": root_of(request) + path, "X-Set-Page": own_page})
+    except Refusal as refusal:
+        complaint = refusal
+    show = partial(_show, request, "data/layout.html", stored, table, form, posted, complaint)
+    response = await lab.threads.answer(show)
+    response.headers["HX-Replace-Url"] = f"{root_of(request)}/data/sets/{stored.id}"
+    return response
+
+
+@router.post("/{dataset_id}/name")
+async def rename(
+    dataset_id: str, request: Request, lab: TheLab, workspace: Workspace, name: Annotated[str, Form()] = ""
+) -> Response:
+    with refusing("name"):
+        name = _NAME.validate_python(name)
+    await lab.datasets.rename(workspace, dataset_id, name)
+    return page(request, "notice.html", detail=None)
+
+
+@router.delete("/{dataset_id}")
+async def delete(dataset_id: str, lab: TheLab, workspace: Workspace) -> Response:
+    await lab.datasets.delete(workspace, dataset_id)
+    return Response(headers={"HX-Refresh": "true"})
