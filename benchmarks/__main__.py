@@ -16,6 +16,7 @@ SELECTIONS = {
     "train": "product:training",
     "live": "page:live",
     "rewind": "product:rewinding",
+    "read": "reading:large_file",
 }
 
 

@@ -7,9 +7,10 @@ from fastapi import APIRouter, Query, Request, Response
 from app.data.reading.overrides import ENCODINGS, MARKS, SEPARATORS
 from app.engine.messages import Refusal, _
 from app.web.access import TheLab, Tongue, Visitor, own_or_new, remember
+from app.web.pages.data_set import set_address
 from app.web.pages.excerpt import Excerpt
 from app.web.pages.intake import Intake
-from app.web.templating import page, root_of
+from app.web.templating import page
 
 router = APIRouter()
 _PAGE = 50
@@ -38,7 +39,7 @@ async def take_in(request: Request, lab: TheLab, visitor: Visitor, language: Ton
     workspace, token = await own_or_new(lab, visitor)
     name = intake.name or language.say(_("Pasted table"))
     stored = await lab.datasets.create(workspace, name, reading.table, notes=reading.notes)
-    response = Response(headers={"HX-Redirect": f"{root_of(request)}/data/sets/{stored.id}"})
+    response = Response(headers={"HX-Redirect": set_address(request, stored)})
     if token:
         remember(request, response, token)
     return response

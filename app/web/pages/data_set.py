@@ -1,7 +1,7 @@
 """One set's page: what its columns and rows are for, and the way from there to the lab."""
 
-import contextlib
 from functools import partial
+from itertools import count
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -30,6 +30,10 @@ from app.web.templating import page, root_of
 
 router = APIRouter(prefix="/data/sets")
 _NAME = TypeAdapter[str](Name)
+
+
+def set_address(request: Request, stored: StoredSet) -> str:
+    return f"{root_of(request)}{router.prefix}/{stored.id}"
 
 
 def _models_for(dataset: Dataset | None) -> dict[str, Any]:
@@ -62,6 +66,7 @@ def _show(
         form=form,
         excerpt=Excerpt(table, offset),
         dataset=dataset,
+        target_names=[name for name, use in zip(table.names, form.uses, strict=False) if use.startswith("target")],
         complaint=complaint,
         changed=dataset is not None and form.layout(table) != stored.layout,
         models=_models_for(dataset),
@@ -87,8 +92,12 @@ async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form
     if layout == stored.layout:
         return stored
     derived = await lab.datasets.create(workspace, stored.name, table, layout)
-    with contextlib.suppress(Conflict):
+    try:
         await lab.datasets.delete(workspace, stored.id)
+    except Conflict:
+        taken = {name for _id, name in await lab.datasets.names(workspace)}
+        names = (f"{stored.name[:90]} ({number})" for number in count(2))
+        return await lab.datasets.rename(workspace, derived.id, next(name for name in names if name not in taken))
     return derived
 
 
@@ -111,15 +120,14 @@ async def lay_out(dataset_id: str, request: Request, lab: TheLab, workspace: Wor
             form.use_span(str(posted.get("span_use")))
         elif action in ("save", "train"):
             stored = await _saved(lab, workspace, stored, table, form)
-            path = await _lab_address(lab, workspace, stored, posted) if action == "train" else None
-            if path:
-                own_page = f"{root_of(request)}/data/sets/{stored.id}"  # for the way back
-                return Response(headers={"HX-Redirect": root_of(request) + path, "X-Set-Page": own_page})
+        if action == "train":
+            address = root_of(request) + await _lab_address(lab, workspace, stored, posted)
+            return Response(headers={"HX-Redirect": address, "X-Set-Page": set_address(request, stored)})
     except Refusal as refusal:
         complaint = refusal
     show = partial(_show, request, "data/layout.html", stored, table, form, posted, complaint)
     response = await lab.threads.answer(show)
-    response.headers["HX-Replace-Url"] = f"{root_of(request)}/data/sets/{stored.id}"
+    response.headers["HX-Replace-Url"] = set_address(request, stored)
     return response
 
 
