@@ -34,7 +34,7 @@ def test_from_a_semicolon_decimal_comma_file_to_a_trained_network(visit):
     press(page, "Train a network on this")
     expect(page.locator("#set-dataset-name option:checked")).to_have_text("óleos")
     page.click("#play")
-    has_status(page, "Converged")
+    has_status(page, "Learned")
     assert state_of(page)["metrics"]["accuracy"] == 1
 
 

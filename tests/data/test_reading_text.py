@@ -86,6 +86,17 @@ def test_names_with_spaces_over_spaced_columns(header, names):
     assert table(f"{header}\n1 0.5 0.25 2\n2 0.75 0.5 1\n")[0] == names
 
 
+@pytest.mark.parametrize(
+    "text", ["p = [0.5 1.25; -2.5 3];", "[0.5, 1.25;\n -2.5, 3]", "0.5 1.25;\n-2.5 3;", "0.5 1.25 # first\n-2.5 3"]
+)
+def test_rows_copied_from_a_program(text):
+    assert table(text) == (None, XY)
+
+
+def test_commas_that_both_separate_and_mark_decimals_are_not_misread():
+    assert answers("x,d\n0,5,1\n1,25,0\n") == [[[0, 5, 1], [1, 25, 0]]]
+
+
 def test_aligned_labels_may_have_spaces():
     assert table("0.5  1  light rain\n1.5  2  sun\n2.5  3  very light rain\n")[1][2] == [2.5, 3, "very light rain"]
 
@@ -145,10 +156,12 @@ def test_thousands():
     assert table("a;b\n1,234;0,5\n567;1\n")[1] == [[1.234, 0.5], [567, 1]]
     assert table("a;b\n1.234;1\n", decimal="comma")[1] == [[1234, 1]]
     assert table("a\n1\u00a0234,5\n2,5\n")[1] == [[1234.5], [2.5]]
+    assert table("a;b\n1 234,5;1\n2 000;1\n")[1] == [[1234.5, 1], [2000, 1]]
 
 
 def test_a_header_of_numbers_asks():
     assert [len(rows) for rows in answers("0,1,2\n" + "0.5,0.25,1\n" * 5)] == [5, 6]
+    assert [len(rows) for rows in answers("state,2019,2020\n" + "SP,0.25,1\n" * 5)] == [5, 6]
 
 
 def test_several_tables_ask():

@@ -10,6 +10,7 @@ from app.data.reading.numbers import is_missing, is_number, is_word
 
 COMMENT = re.compile(r"\s*(#|%|//|```)")
 _SUMMARY = re.compile(r"\s*((sub|grand )?tota(l|is|ls)( geral)?|soma|sum|m[ée]dia|mean|average)\s*:?\s*", re.IGNORECASE)
+_OCTAVE_VARIABLE = re.compile("# name: ")
 _LONGEST_ASIDE = 5
 
 
@@ -59,6 +60,8 @@ class _Shape:
         if follows_data and self._is_more_data(row):
             return True
         numbers, words = sum(map(is_number, row)), sum(map(is_word, row))
+        if all(at < len(row) and is_number(row[at]) for at in self.numeric) and len(self.numeric) > 1:
+            return True
         if extent(row) != self.width:
             return numbers > words or (numbers > 0 and is_number(row[0]) and extent(row) < self.width)
         expected = [row[at] for at in self.numeric]
@@ -105,7 +108,8 @@ def _runs(grid: Grid) -> tuple[list[Block], list[int]]:
 def _continues(rows: list[Row], block: Block, run: Block) -> bool:
     """Blank lines, comments and a repeated header do not end a table; a new title or width does."""
     known = [_words(rows[at]) for at in (*block.above[-_LONGEST_ASIDE:], block.data[0])]
-    if any(not is_comment(rows[at]) and _words(rows[at]) not in known for at in run.above):
+    titles = [at for at in run.above if not is_comment(rows[at]) or _OCTAVE_VARIABLE.match(" ".join(_words(rows[at])))]
+    if any(_words(rows[at]) not in known for at in titles):
         return False
     if usual(map(extent, some_rows(rows, block.data[-20:]))) == usual(map(extent, some_rows(rows, run.data))):
         return True

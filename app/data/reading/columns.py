@@ -81,6 +81,9 @@ class _Numbers:
 
     def _look_closely(self) -> None:
         self.cells = [cell.strip() if isinstance(cell, str) else cell for cell in self.cells]
+        spaced = {cell: it for cell in self.cells if isinstance(cell, str) and (it := numbers.SPACED.fullmatch(cell))}
+        if any(it[1] for it in spaced.values()):
+            self.cells = [str(cell).replace(" ", "\u00a0") if cell in spaced else cell for cell in self.cells]
         texts = [cell for cell in self.cells if isinstance(cell, str) and numbers.is_number(cell)]
         if texts and any(isinstance(cell, float) for cell in self.cells):
             mixed = _(

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from app.data.reading.blocks import COMMENT, Block, some_rows, usual
+from app.data.reading.blocks import COMMENT, Block, is_comment, some_rows, usual
 from app.data.reading.columns import tidy
 from app.data.reading.grid import Grid, Row, extent, filled
 from app.data.reading.numbers import is_number
@@ -42,7 +42,7 @@ def _names(row: Row, width: int, uncut: str) -> list[str] | None:
     if COMMENT.match(names[0]) and not (len(names) == width and names[0] in ("#", "%")):
         names[0] = names[0].lstrip("#%/` ")
         names = names[1:] if uncut and not names[0] else names
-        return names if len(names) == width > 1 else None
+        return names if len(names) == width > 1 and not names[0].endswith(":") else None
     if uncut and len(names) > width:
         ways = (list(map(tidy, split_on_spaces(uncut, "wide_spaces"))), _rejoined(names))
         return next((way for way in ways if len(way) == width), None)
@@ -71,13 +71,30 @@ def _first_row_is_header(grid: Grid, block: Block) -> bool:
 def _counts_up(row: Row) -> bool:
     """Like 0, 1, 2 as pandas names columns, or like years."""
     texts = [tidy(cell) for cell in row if is_number(cell)]
-    if len(texts) < 3 or not all(text.isdecimal() and len(text) <= 4 for text in texts):
+    if len(texts) < 2 or not all(text.isdecimal() and len(text) <= 4 for text in texts):
         return False
-    return all(int(b) - int(a) == 1 for a, b in pairwise(texts)) and (len(texts) > 3 or texts[0] != "1")
+    enough = 2 if int(texts[0]) >= 1900 else 3 if texts[0] == "0" else 4
+    return len(texts) >= enough and all(int(b) - int(a) == 1 for a, b in pairwise(texts))
+
+
+def _check_commas(grid: Grid, block: Block, width: int) -> None:
+    """Fewer names than whole numbers: decimal commas may have been taken for separators."""
+    if grid.joiner != "," or not block.above or is_comment(grid.rows[at := block.above[-1]]):
+        return
+    count, cells = len(grid.rows[at]), [cell for row in some_rows(grid.rows, block.data) for cell in row]
+    if 1 < count < width <= 2 * count and not any("." in str(cell) and is_number(cell) for cell in cells):
+        doubt = _(
+            "Line %(line)s has %(names)s names for %(width)s columns. If decimal commas were taken for separators, "
+            "save the file again with semicolons between its cells."
+        )
+        choice = (Message(_("That line is a title")), {"header": False})
+        raise Question(doubt, line=grid.lines[at], names=count, width=width).offering([choice])
 
 
 def find_header(grid: Grid, block: Block, told: bool | None) -> Header | None:
     width = usual(map(extent, some_rows(grid.rows, block.data)))
+    if told is None:
+        _check_commas(grid, block, width)
     candidates = []
     for at in reversed(block.above[-_HEADER_ROWS:]):
         if names := _names(grid.rows[at], width, grid.uncut[at] if grid.uncut else ""):

@@ -24,9 +24,10 @@ OTHER_MARK = {".": ",", ",": "."}
 WITH_MARK = {mark: re.compile(_written_with(mark, other + _THIN)) for mark, other in OTHER_MARK.items()}
 EITHER_WAY = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 and 1,234
 _ANY = "|".join(pattern.pattern for pattern in WITH_MARK.values())
+SPACED = re.compile(r"[-+−]?[1-9]\d{0,2}(?: \d{3})+([.,]\d+)?")  # without decimals, it may be a damaged 1.234
 _CURRENCY = r"(?:R\$|US\$|[$€£])"
 # Also what is plainly meant as a number, though it may not be read as one: (1.5), 1.5- and 12%.
-_MEANT = re.compile(rf"\s*\(?-?(?:{_CURRENCY}\s*)?(?:{_ANY})(?:\s?[-%€)])?\s*")
+_MEANT = re.compile(rf"\s*\(?-?(?:{_CURRENCY}\s*)?(?:{_ANY}|[1-9]\d{{0,2}}(?: \d{{3}})+[.,]\d+)(?:\s?[-%€)])?\s*")
 _UNIT = re.compile(rf"{_CURRENCY}|%")
 _MISSING = re.compile(
     r"\s*(|[-–—?.*]+|n/?[ad]|[-+]?(nan|inf|infinity)|null|none|#[\w/]+[!?]|#N/[AD])\s*", re.IGNORECASE

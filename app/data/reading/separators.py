@@ -12,11 +12,14 @@ CHARACTERS: dict[Separator, str] = {"tab": "\t", "semicolon": ";", "bar": "|", "
 _BY_PREFERENCE: tuple[Separator, ...] = (*CHARACTERS, "spaces", "wide_spaces")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _CELLS_LOOKED_AT = 150, 60_000, 12
 _WORD = re.compile(r'"([^"]*)"|((?:\S|(?<=\d)[\u00a0\u202f](?=\d{3}\b))+)')
+_REMARK = re.compile(r"(?<=\d)\s{1,80}#\s.*")
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _UNSPLIT = re.compile(r"[\t;|]|^[-+\d.eE]*[\s,][-+\d.eE\s,]*$")
 
 
 def split_on_spaces(line: str, separator: Separator) -> list[str]:
+    if "#" in line:
+        line = _REMARK.sub("", line)
     if separator == "wide_spaces":
         return _WIDE_GAP.split(line.strip())
     if line.isascii() and '"' not in line:

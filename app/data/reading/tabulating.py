@@ -43,8 +43,10 @@ def _names_and_rows(grid: Grid, block: Block, told: bool | None) -> tuple[list[s
     below = [at for at in block.above if at > header.at and not is_comment(rows[at])]
     data = [at for at in below if any(is_number(cell) or is_placeholder(cell) for cell in rows[at])] + block.data
     skipped = [at for at in block.above + block.skipped if at != header.at and at not in data[: len(below)]]
-    if told is False:
+    if told is False and len(rows[header.at]) == len(rows[block.data[0]]):
         return [], sorted({header.at, *data}), sorted(skipped)
+    if told is False:
+        return [], data, sorted([header.at, *skipped])
     repeats = {at for at in data if rows[at] == rows[header.at]}
     return header.names, [at for at in data if at not in repeats], sorted({*skipped, *repeats} - {header.at})
 

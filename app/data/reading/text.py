@@ -14,6 +14,7 @@ from app.engine.messages import Refusal, _
 
 _CODECS: dict[str, Encoding] = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "windows-1252"}
 _OTHER_FORMAT = re.compile(r"\s*(%PDF|<[?!a-zA-Z]+[^>]*>|\{\s*[\"\\]|\[\s*[\[{])")
+_MATRIX = re.compile(r" *(?:\w+ *= *)?\[([^\[\]]*)\];?\s*")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LINES_PER_ROW = 3  # blank lines and comments do not count as rows
 
@@ -58,7 +59,15 @@ def _spaced(lines: list[str], separator: Separator) -> Grid:
     return Grid(rows, list(range(1, len(rows) + 1)), uncut=lines)
 
 
+def _without_matrix_syntax(text: str) -> str:
+    """MATLAB's x = [1 2; 3 4]; as plain rows."""
+    if literal := _MATRIX.fullmatch(text):
+        return re.sub(r";[ \t]*\n?", "\n", literal[1])
+    return text if re.search(r";[ \t]*\S|sep=;", text) else text.replace(";", "")
+
+
 def text_grid(text: str, overrides: Overrides) -> tuple[Grid, Separator]:
+    text = _without_matrix_syntax(text)
     check_size(text.count("\n") // _LINES_PER_ROW, 1)
     lines = [line if line.strip() else "" for line in text.split("\n")]
     separator = overrides.separator
