@@ -1,9 +1,10 @@
 """A chart of any curves, points or bars, over an optional field. It keeps its numbers, for tables and the API."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import contourpy
 import numpy as np
@@ -16,8 +17,9 @@ from app.figures.pictures import class_picture
 from app.figures.scene import Figure
 
 Text = Message | str
-# "joined" is a line through dots; "rows" are data points; "here" and "best" are single named points.
-Look = Literal["line", "dashed", "joined", "rows", "trail", "here", "best", "bars"]
+# "joined" is a line through dots; "rows" are data points; "here" and "best" are single named points;
+# "spikes" rise from their points to the top.
+Look = Literal["line", "dashed", "joined", "rows", "trail", "here", "best", "bars", "spikes"]
 ORANGE, BLUE, GREEN, PURPLE, INK = 0, 1, 2, 3, None
 _CONTOURS = 11
 _NAME_WIDTH = 16  # characters
@@ -40,6 +42,10 @@ class Curve:
     look: Look = "joined"
     colour: int | None = BLUE  # a class's number, which also sets the shape of its dots
 
+    @classmethod
+    def through(cls, key: str, name: Text, points: Floats, look: Look, colour: int | None) -> Self:
+        return cls(key, name, points[:, 0], points[:, 1], look, colour)
+
 
 @dataclass(frozen=True)
 class Field:
@@ -48,6 +54,7 @@ class Field:
     name: Text
     values: Floats
     classes: Integers | None = None  # with these it is drawn as regions, whose strength is `values`; else as contours
+    edges: Sequence[Floats] = ()  # between regions: lines of (x, y) points
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Chart(Figure):
     field: Field | None = None
     band: Band | None = None  # a stretch of the horizontal axis to pick out
     width: int = 320
-    height: int = 200
+    height: int = 190
 
     def _axis(self, scale: Scale, values: list[Any], start: float, end: float) -> Axis:
         if scale.names:
@@ -101,6 +108,16 @@ class Chart(Figure):
         """Where curves are cut off: at a field's frame, or else far enough out to leave the end dots whole."""
         x, y, room = self.x, self.y, 0 if self.field else 6
         return replace(x, start=x.start - room, end=x.end + room), replace(y, start=y.start + room, end=y.end - room)
+
+    @property
+    def x_ticks(self) -> list[tuple[float, float]]:
+        ticks = self.x.ticks
+        return ticks[:: math.ceil(44 * (len(ticks) - 1) / self.x.length) or 1]
+
+    @property
+    def edges(self) -> str:
+        lines = self.field.edges if self.field else ()
+        return "".join(polyline(self.x.at(line[:, 0]), self.y.at(line[:, 1])) for line in lines)
 
     def line(self, curve: Curve) -> str:
         return polyline(self.x.at(curve.xs), self.y.at(curve.ys))
@@ -151,3 +168,8 @@ class Chart(Figure):
         generator = contourpy.contour_generator(self.x.at(self.grid[0]), self.y.at(self.grid[1]), self._heights)
         levels = generator.multi_lines((np.arange(_CONTOURS) + 0.7) / _CONTOURS)
         return "".join(polyline(*np.asarray(line).T) for lines in levels for line in lines)
+
+
+def zero_lines(xs: Floats, ys: Floats, values: Floats) -> list[Floats]:
+    """Where a quantity on a grid crosses 0."""
+    return [np.asarray(line) for line in contourpy.contour_generator(xs, ys, values).lines(0)]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from app.data.prepared import Prepared
 from app.engine.arrays import Arrays, Floats
 from app.engine.layered.machine import Activation
 from app.engine.layered.model import Layered
@@ -42,14 +43,19 @@ def _levels(plot: Plot, model: Layered[Any]) -> Floats:
     kind = model.neurons.hidden if model.hidden else model.neurons.output
     if model.hidden or plot.data.in_levels:
         return np.full(model.sizes[1], 0.5 if kind == Activation.SIEBERT else 0.0)
-    middle = plot.data.target_scaler.apply(plot.split.targets.middle)
+    return deciding_nets(plot.data, model)
+
+
+def deciding_nets(data: Prepared, model: Layered[Any]) -> Floats:
+    """The net at which each output neuron answers the middle of its targets' range."""
+    middle = data.target_scaler.apply(data.split.targets.middle)
     with np.errstate(all="ignore"):  # a middle out of the activation's reach has no line
         inverses: dict[int, Floats] = {
             Activation.SIGMOID: np.log(middle / (1 - middle)) / model.neurons.slope,
             Activation.TANH: np.arctanh(middle) / model.neurons.slope,
             Activation.SIEBERT: 0.5 * (middle / (1 - middle)) ** (1 / model.neurons.siebert_power),
         }
-    return inverses.get(kind, middle)
+    return inverses.get(model.neurons.output, middle)
 
 
 def _nets_by_pixel(plot: Plot, weights: Arrays) -> tuple[Floats, Floats]:

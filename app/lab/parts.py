@@ -6,6 +6,12 @@ from app.engine.arrays import Arrays
 from app.engine.messages import Refusal, _
 
 
+def part_name(part: str) -> str:
+    """As the tables count: from 1."""
+    array, *index = part.split(".")
+    return f"{array}[{', '.join(str(int(at) + 1) for at in index)}]"
+
+
 def find_weight(weights: Arrays, part: str) -> tuple[str, tuple[int, ...]] | None:
     """The array and the index that a key such as "W1.0.2" stands for."""
     array, *numbers = part.split(".")

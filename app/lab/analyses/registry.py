@@ -3,19 +3,21 @@
 import numpy as np
 
 from app.engine.messages import NotFound, Refusal, _
-from app.lab.analyses import merit_curves
+from app.lab.analyses import bowl, hidden_space, influence, merit_curves, surface
 from app.lab.analyses.report import Analysis, Asked, Report
 from app.lab.network import Network
 
 ANALYSES: dict[str, Analysis] = {
+    "bowl": bowl.BOWL,
+    "hidden_space": hidden_space.HIDDEN_SPACE,
+    "error_slice": surface.ERROR_SLICE,
+    "sensitivity": influence.SENSITIVITY,
     "merit": merit_curves.MERIT,
 }
 
 
 def analyses_for(network: Network) -> dict[str, Analysis]:
-    return {
-        name: ANALYSES[name] for name in network.model.analyses if name in ANALYSES and ANALYSES[name].suits(network)
-    }
+    return {name: ANALYSES[name] for name in network.model.analyses if ANALYSES[name].suits(network)}
 
 
 def _is_finite(report: Report) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from app.engine.messages import Message, Refusal, _
 from app.figures.chart import Chart, Text
+from app.figures.chart_tables import ChartTable, tables_of
 from app.lab.network import Network
 
 
@@ -22,6 +23,14 @@ class Report:
     charts: list[Chart]  # one wide one, or two
     readings: list[Reading] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)  # what was left out or sampled
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {reading.key: reading.value for reading in self.readings}
+
+    @property
+    def tables(self) -> list[ChartTable]:
+        return [table for chart in self.charts for table in tables_of(chart)]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from app.web.api import (
     arithmetic,
     catalogue,
     datasets,
+    explorers,
     making,
     networks,
     sensitivity,
@@ -36,7 +37,19 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 router = APIRouter()
-for _part in (workspaces, catalogue, datasets, making, networks, testing, sensitivity, analyses, timeline, arithmetic):
+for _part in (
+    workspaces,
+    catalogue,
+    datasets,
+    making,
+    networks,
+    testing,
+    sensitivity,
+    analyses,
+    timeline,
+    arithmetic,
+    explorers,
+):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)
 
 

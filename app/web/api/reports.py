@@ -67,6 +67,6 @@ def shown(report: Report, language: Language) -> ReportShown:
     return ReportShown(
         meaning=language.say(report.meaning),
         notes=[language.say(note) for note in report.notes],
-        readings={reading.key: reading.value for reading in report.readings},
+        readings=report.values,
         charts=[ChartShown.of(chart, language) for chart in report.charts],
     )

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from app.figures.chart_tables import ChartTable, tables_of
 from app.lab.analyses.following import Finding, finding_for
 from app.lab.analyses.registry import analyses_for
 from app.lab.analyses.report import Analysis, Report
@@ -27,7 +26,3 @@ class AnalysisTab(Panel):
     @property
     def report(self) -> Report | None:
         return self.finding.report if isinstance(self.finding.report, Report) else None
-
-    @property
-    def tables(self) -> list[ChartTable]:
-        return [table for chart in self.report.charts for table in tables_of(chart)] if self.report else []

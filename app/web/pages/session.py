@@ -41,7 +41,15 @@ class Session:
 
     def bench(self) -> Bench:
         return Bench(
-            self.networks, self.language, self.root, self.view, self.problem, self.other, self.others, self.tests, self.own_sets
+            self.networks,
+            self.language,
+            self.root,
+            self.view,
+            self.problem,
+            self.other,
+            self.others,
+            self.tests,
+            self.own_sets,
         )
 
     async def fork(self, edit: Edit | None = None) -> Network:

@@ -12,6 +12,7 @@ from app.engine.settings import shown
 from app.figures.confusion import MOST_CLASSES, Confusion, confusion
 from app.figures.error_curve import PART_NAMES
 from app.lab.changes import ChangeMade, changes_of
+from app.lab.parts import part_name
 from app.web.pages.forms import as_text
 from app.web.pages.inspector import shown_sign, shows_threshold
 from app.web.pages.panels import Panel
@@ -138,11 +139,7 @@ class HistoryTab(Panel):
             else as_text(value, language) or language.say(look.empty)
         )
 
-    @staticmethod
-    def part_name(part: str) -> str:
-        """As the tables count: from 1."""
-        array, *index = part.split(".")
-        return f"{array}[{', '.join(str(int(at) + 1) for at in index)}]"
+    part_name = staticmethod(part_name)
 
     @property
     def errors(self) -> list[tuple[int, list[float]]]:

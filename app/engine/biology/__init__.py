@@ -1,0 +1,1 @@
+"""The living neuron that the artificial one abstracts."""

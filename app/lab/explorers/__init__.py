@@ -1,0 +1,1 @@
+"""Pages that show one idea under a few sliders, and store nothing."""
