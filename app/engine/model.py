@@ -32,6 +32,8 @@ FAMILIES: dict[Family, str] = {
 # With "none" a set may still have targets, for figures to colour by, but outputs are not compared with them.
 TargetUse = Literal["any", "classes", "optional", "none"]
 
+Teaching = Literal["by_hand", "supervised", "unsupervised", "hybrid", "reinforced", "stored"]
+
 _TEXTBOOK = {"scaling": "none", "shuffle": False}
 
 
@@ -64,9 +66,12 @@ class Model(ABC, Generic[S]):
     settings_class: type[S]
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     example: ClassVar[Mapping[str, Any]]  # the recipe that its page opens on, less the model's name
+    examples: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # recipes that its page links to, by title
+    default_dataset: ClassVar[str | None] = None  # for a model that makes its own input
     figures: ClassVar[tuple[str, ...]]
     family: ClassVar[Family] = "supervised"
     targets: ClassVar[TargetUse] = "any"
+    taught: ClassVar[tuple[Teaching, ...]] = ()  # its kinds of learning, where family and targets do not tell them
     options_class: ClassVar[type[Options]] = Options
     pace: ClassVar[Literal["slow", "usual", "fast"]] = "usual"  # at which Play is worth watching
     analyses: ClassVar[tuple[str, ...]] = ()  # those of its Analysis tab, the first to open first
@@ -117,6 +122,11 @@ class Model(ABC, Generic[S]):
         """How far a page trains it before showing it, if untrained it has nothing to show. They must be quick."""
         return 0
 
+    @property
+    def centres_inputs(self) -> bool:
+        """Automatic scaling is to take away each input's mean, and nothing else."""
+        return False
+
     def check_inputs(self, inputs: Floats) -> None:
         """Refuse scaled training inputs that the rule cannot work with."""
         return
@@ -155,6 +165,10 @@ class Model(ABC, Generic[S]):
 
     @abstractmethod
     def first_weights(self, seed: int, inputs: Floats) -> Arrays: ...
+
+    def first_state(self, seed: int, inputs: Floats, targets: Floats) -> Arrays:
+        """`first_weights`, for a start that also depends on the training targets."""
+        return self.first_weights(seed, inputs)
 
     @abstractmethod
     def weights(self, state: Arrays) -> Arrays:

@@ -26,6 +26,10 @@ class Purpose(IntEnum):
     UPDATE_ORDER = 20
     SAMPLING = 21
     PROBE = 22
+    ACTION = 40
+    REWARD = 41
+    SYNAPSES = 42
+    SPONTANEOUS_ACTIVITY = 43
 
 
 @inlined

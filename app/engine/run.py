@@ -87,7 +87,8 @@ class Run:
             for name, value in moment.clock.items():
                 self.clock[name] = value
         else:
-            model.write(self.state, model.first_weights(seed, examples.inputs[: examples.training]))
+            training = examples.parts["training"]
+            model.write(self.state, model.first_state(seed, examples.inputs[training], examples.targets[training]))
             self._measure_after_change()
 
     @property

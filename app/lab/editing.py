@@ -37,8 +37,13 @@ def _begin(shelf: Shelf, recipe: Recipe, dataset: Dataset | None, weights: dict[
 
 
 def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Network:
-    chosen = model_named(request.model).implied_by(request.weights or {}) | request.settings
-    choice, dataset = shelf.choose(request.dataset, workspace)
+    kind = model_named(request.model)
+    chosen, data = kind.implied_by(request.weights or {}) | request.settings, request.dataset or kind.default_dataset
+    if data is None:
+        raise Refusal(
+            _("dataset is missing. Give a built-in set's name, a stored set's id, or rows of inputs and targets.")
+        )
+    choice, dataset = shelf.choose(data, workspace)
     seed = draw_seed() if request.seed is None else request.seed
     recipe = Recipe(request.model, choice, seed, request.preset, chosen, bool(request.weights))
     network = _begin(shelf, recipe, dataset, request.weights)

@@ -41,7 +41,7 @@ Weights = Annotated[dict[str, list[Any]], Field(description="Named arrays, one r
 
 class NewNetwork(Strict):
     model: ModelName
-    dataset: Data
+    dataset: Annotated[Data | None, Field(description="Needed unless the model makes its own input.")] = None
     seed: Seed | None = None
     preset: Preset | None = None
     settings: ChosenSettings = {}  # noqa: RUF012 (pydantic copies defaults)

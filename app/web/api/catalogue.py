@@ -22,6 +22,7 @@ class ModelEntry(BaseModel):
     settings: dict[str, Any]
     predict_options: dict[str, Any]
     presets: dict[str, dict[str, Any]]
+    examples: dict[str, dict[str, Any]]
 
 
 class BuiltInEntry(BaseModel):
@@ -44,6 +45,7 @@ def _entry(model: type[Model[Any]], language: Language) -> ModelEntry:
         settings=schema,
         predict_options=model.options_class.model_json_schema()["properties"],
         presets=presets,
+        examples={language.say(title): {"model": model.name, **recipe} for title, recipe in model.examples.items()},
     )
 
 

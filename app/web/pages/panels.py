@@ -1,6 +1,7 @@
 """The lab's panels other than its figures and tabs."""
 
 import contextlib
+import json
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import groupby
@@ -86,6 +87,13 @@ class Setup(Panel):
         offered = [(name, entry) for name, entry in BUILT_IN.items() if family in entry.families or name == current]
         grouped = groupby(offered, lambda item: item[1].group)
         return [(group, [(name, entry.title) for name, entry in entries]) for group, entries in grouped]
+
+    @property
+    def examples(self) -> list[tuple[str, str]]:
+        """Each one's title, and the query that opens it."""
+        model = self.network.model
+        recipes = {title: {"model": model.name, "seed": 1, **recipe} for title, recipe in model.examples.items()}
+        return [(title, urlencode({"recipe": json.dumps(recipe)})) for title, recipe in recipes.items()]
 
     @property
     def editor_query(self) -> str:
