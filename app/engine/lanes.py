@@ -161,6 +161,13 @@ def total(builder: Any, value: Any) -> Any:
     return builder.extract_element(value, _INDEX(0))
 
 
+@_instruction(_lanes, _lanes, _lanes)
+def add_pairs(builder: Any, a: Any, b: Any) -> Any:
+    """The sums of neighbouring lanes, a's and then b's. Three rounds of this total eight Lanes at once."""
+    evens, odds = (ir.Constant(ir.VectorType(_INDEX, LANES), list(range(first, 2 * LANES, 2))) for first in (0, 1))
+    return builder.fadd(builder.shuffle_vector(a, b, evens), builder.shuffle_vector(a, b, odds))
+
+
 def _lanewise(name: str, count: int) -> Any:
     return _instruction(_lanes, *[_lanes] * count)(
         lambda builder, *values: _call(builder, f"{name}.v8f64", _VECTOR, *values)

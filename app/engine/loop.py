@@ -43,6 +43,7 @@ class Rows(NamedTuple):
     order: Integers  # the training rows, as this epoch presents them
     validation_start: int
     test_start: int
+    last_step: int = 0  # the loop stops here, if not before at the end of an epoch
 
 
 class Plan(NamedTuple):

@@ -233,7 +233,9 @@ class Run:
 
     def _follow(self, plan: Plan) -> Ending:
         with np.errstate(all="ignore"):  # rules in NumPy overflow on their way to diverging
-            return self.model.loop(self.machine, self.rows, self._clocks, plan, self.curve)
+            return self.model.loop(
+                self.machine, self.rows._replace(last_step=plan.until_step), self._clocks, plan, self.curve
+            )
 
     def change(
         self, model: Model[Any] | None = None, weights: Arrays | None = None, lesions: Lesions | None = None

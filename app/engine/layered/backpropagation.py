@@ -2,10 +2,10 @@
 
 from app.engine.arrays import Floats
 from app.engine.compiling import inlined
-from app.engine.lanes import LANES, load, load_first, multiply_add, same, store, total, with_lane
+from app.engine.lanes import LANES, Lanes, add_pairs, load, load_first, multiply_add, same, store, total
 from app.engine.layered.activations import derivative
 from app.engine.layered.forward import error_pass, forward, output_layer, present, row_loss
-from app.engine.layered.layout import BLOCK, layer_at
+from app.engine.layered.layout import BLOCK, Layer, layer_at
 from app.engine.layered.machine import Activation, Loss, Machine
 from app.engine.layered.update import apply_deltas, apply_descents, gather_descents
 from app.engine.loop import Lesson, Rows, compile_loop
@@ -38,20 +38,33 @@ def output_deltas(net: Machine, targets: Floats, row: int, place: int) -> None:
 
 
 @inlined
+def _blame_terms(net: Machine, above: Layer, neuron: int, row_at: int) -> Lanes:
+    """Lanes that add up to one neuron's Σ w δ. Past the layer's end, any neuron's will do."""
+    at = above.weights_at + min(1 + neuron, above.sources - 1) * LANES
+    terms = load(net.weights, at) * load(net.deltas, row_at + above.at)
+    for k in range(LANES, above.size, LANES):
+        terms = multiply_add(load(net.weights, at + k * above.sources), load(net.deltas, row_at + above.at + k), terms)
+    return terms
+
+
+@inlined
+def _two_blames(net: Machine, above: Layer, first: int, row_at: int) -> Lanes:
+    return add_pairs(_blame_terms(net, above, first, row_at), _blame_terms(net, above, first + 1, row_at))
+
+
+@inlined
+def _four_blames(net: Machine, above: Layer, first: int, row_at: int) -> Lanes:
+    return add_pairs(_two_blames(net, above, first, row_at), _two_blames(net, above, first + 2, row_at))
+
+
+@inlined
 def hidden_deltas(net: Machine, index: int, count: int) -> None:
     """δ = f′(net) Σ w δ, summed over the layer above."""
     layer, above = layer_at(net.layers, index), layer_at(net.layers, index + 1)
     for place in range(count):
         row_at = place * net.row_slots
         for j in range(0, layer.size, LANES):
-            blame = same(0.0)
-            for lane in range(min(LANES, layer.size - j)):
-                at = above.weights_at + (1 + j + lane) * LANES
-                terms = load(net.weights, at) * load(net.deltas, row_at + above.at)
-                for k in range(LANES, above.size, LANES):
-                    weights = load(net.weights, at + k * above.sources)
-                    terms = multiply_add(weights, load(net.deltas, row_at + above.at + k), terms)
-                blame = with_lane(blame, lane, total(terms))
+            blame = add_pairs(_four_blames(net, above, j, row_at), _four_blames(net, above, j + 4, row_at))
             at = row_at + layer.at + j
             gain = derivative(net.neurons.hidden, load(net.nets, at), load(net.outputs, at), net.neurons)
             store(net.blames, at, blame)
@@ -59,7 +72,7 @@ def hidden_deltas(net: Machine, index: int, count: int) -> None:
 
 
 @inlined
-def _learn_row(net: Machine, rows: Rows, row: int, step: int) -> Lesson:
+def _learn_row(net: Machine, rows: Rows, row: int, step: int, remembers: bool) -> Lesson:
     present(net, rows.inputs, row, 0)
     forward(net, 1)
     output_deltas(net, rows.targets, row, 0)
@@ -67,7 +80,7 @@ def _learn_row(net: Machine, rows: Rows, row: int, step: int) -> Lesson:
     for index in range(len(net.layers) - 1, -1, -1):
         if index > 0 and not early:
             hidden_deltas(net, index - 1, 1)
-        sound &= apply_deltas(net, index, step)
+        sound &= apply_deltas(net, index, step, remembers)
         if index > 0 and early:
             hidden_deltas(net, index - 1, 1)
     if not sound:
@@ -98,7 +111,9 @@ def gather_batch(net: Machine, rows: Rows, first: int, last: int) -> None:
 def backpropagate(net: Machine, rows: Rows, first: int, last: int, step: int) -> Lesson:
     net.updates[0] += 1
     if last - first == 1:
-        return _learn_row(net, rows, rows.order[first], step)
+        # Without momentum, Δw matters only where the loop may stop.
+        may_stop = step == rows.last_step or last == rows.validation_start
+        return _learn_row(net, rows, rows.order[first], step, may_stop or net.learning.momentum != 0)
     gather_batch(net, rows, first, last)
     sound = True
     for index in range(len(net.layers)):

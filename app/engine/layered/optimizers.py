@@ -16,9 +16,9 @@ def _sign(x: Lanes) -> Lanes:
 
 
 @inlined
-def with_momentum(net: Machine, at: int, descent: Lanes, rate: float) -> Lanes:
-    """Δw(t) = η descent + μ Δw(t−1)"""
-    return multiply_add(descent, rate, net.learning.momentum * load(net.changes, at))
+def with_momentum(net: Machine, at: int, a: Lanes, b: Lanes) -> Lanes:
+    """Δw(t) = a b + μ Δw(t−1), where a b is η times the descent."""
+    return multiply_add(a, b, net.learning.momentum * load(net.changes, at))
 
 
 @inlined

@@ -88,24 +88,34 @@ def apply_descents(net: Machine, index: int, step: int) -> bool:
 
 
 @inlined
-def apply_deltas(net: Machine, index: int, step: int) -> bool:
-    """Update a layer from a single row. False if a weight has diverged."""
-    if not net.plain:
-        gather_descents(net, index, 1, 1.0, True)
-        return apply_descents(net, index, step)
+def _apply_plainly(net: Machine, index: int, remembers: bool) -> bool:
     layer, rate = layer_at(net.layers, index), net.rates[index]
     largest, at = same(0.0), layer.weights_at
     for j in range(0, layer.size, LANES):
-        delta, _ = _descent(net, layer, j, 0, 0)
+        pull = rate * _descent(net, layer, j, 0, 0)[0]
         for source in range(layer.sources):
             _, x = _descent(net, layer, j, source, 0)
-            change = with_momentum(net, at, delta * x, rate)
+            change = with_momentum(net, at, pull, x) if remembers else pull * x
             weight = load(net.weights, at) + change
-            store(net.changes, at, change)
+            if remembers:
+                store(net.changes, at, change)
             store(net.weights, at, weight)
             largest = larger_size(largest, weight)
             at += LANES
     return bool(all_within(largest, WEIGHT_CEILING))
+
+
+@inlined
+def apply_deltas(net: Machine, index: int, step: int, remembers: bool = True) -> bool:
+    """Update a layer from a single row. False if a weight has diverged.
+
+    Unless it `remembers`, Δw is not stored, which halves the memory that a step touches.
+    """
+    if not net.plain:
+        gather_descents(net, index, 1, 1.0, True)
+        return apply_descents(net, index, step)
+    # A constant in each call, so that the compiler makes two loops with no test inside.
+    return _apply_plainly(net, index, True) if remembers else _apply_plainly(net, index, False)
 
 
 @inlined
