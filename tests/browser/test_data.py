@@ -22,7 +22,7 @@ def keep(page):
     expect(page).to_have_url(re.compile("/data/sets/"))
 
 
-def test_from_a_semicolon_decimal_comma_file_to_a_trained_network(visit):
+def test_from_a_semicolon_decimal_comma_file_to_a_trained_network_and_a_classified_test_file(visit):
     page = visit("/data")
     choose_file(page, OILS)
     expect(page.locator("#preview h2")).to_have_text("óleos 10 rows × 3 columns")
@@ -36,11 +36,16 @@ def test_from_a_semicolon_decimal_comma_file_to_a_trained_network(visit):
     page.click("#play")
     has_status(page, "Learned")
     assert state_of(page)["metrics"]["accuracy"] == 1
+    page.click("#tab-test")
+    choose_file(page, "acidez;pureza\n0,75;10,1\n8,5;1,75\n", "novos.csv")
+    expect(page.locator("#test-table tbody tr")).to_have_text([re.compile("leve"), re.compile("pesado")])
 
 
-def test_damaged_cells_are_mended_in_place_or_dropped(visit):
+def test_a_dropped_files_damage_is_mended_in_place_or_left_out(visit):
     page = visit("/data")
-    choose_file(page, OILS.replace("1,25", "l,25").replace("7,5", ""))
+    carry = "text => { const it = new DataTransfer(); it.items.add(new File([text], 'oils.csv')); return it; }"
+    dragged = page.evaluate_handle(carry, OILS.replace("1,25", "l,25").replace("7,5", ""))
+    page.dispatch_event("h1", "drop", {"dataTransfer": dragged})
     expect(page.locator("[aria-invalid]")).to_have_count(2)
     page.get_by_label("line 5, column 1: “l,25” is not a number").fill("1,75")
     page.keyboard.press("Enter")

@@ -1,9 +1,10 @@
 """Which sheet, and which table on it."""
 
 from app.data.reading.blocks import Block, find_blocks, some_rows, usual
-from app.data.reading.grid import UNREADABLE, Grid, extent, filled, listed
+from app.data.reading.grid import UNREADABLE, Grid, check_size, extent, filled, listed
 from app.data.reading.overrides import Overrides, Question
 from app.data.reading.tabulating import NO_ROWS
+from app.data.tables import MAX_COLUMNS
 from app.engine.messages import Message, Refusal, _
 
 _MOST_CHOICES = 50
@@ -51,6 +52,7 @@ def _joined(blocks: list[Block]) -> Block:
 
 
 def choose_block(grid: Grid, overrides: Overrides) -> Block:
+    check_size(0, max((extent(row) for row in grid.rows if len(row) > MAX_COLUMNS), default=0))
     blocks = find_blocks(grid)
     if not blocks:
         raise Refusal(UNREADABLE if sum(filled(row) > 0 for row in grid.rows) > 1 else NO_ROWS)

@@ -125,14 +125,18 @@ def _means_thousands(column: _Numbers, columns: Sequence[_Numbers], comma_separa
     values = {"name": column.name, "text": text, "whole": text.replace(mark, "")}
     decimal_elsewhere = any(other.mark == mark for other in columns)
     groups_elsewhere = any(other.groups and other.mark != mark for other in columns)
-    if decimal_elsewhere and not groups_elsewhere:
+    texts = [cell_text(cell).strip().lstrip("-+−–") for cell in sampled(column.cells, 2000)]
+    hundreds = [int(it) for it in texts if len(it) == 3 and it.isdecimal()]
+    wholes = [int(it[:-4]) for it in texts if EITHER_WAY.fullmatch(it)]
+    # 820 among 2,090 and 4,977 is out of place unless those are thousands.
+    stands_out = max(hundreds, default=0) > 10 * max(wholes, default=999)
+    if decimal_elsewhere and not (groups_elsewhere or stands_out):
         return False
     if groups_elsewhere and not decimal_elsewhere:
         column.notes.append(Message(_("In column %(name)s, %(text)s is read as %(whole)s."), values))
         return True
     others_differ = any(other.mark for other in columns)
-    has_hundreds = any(re.fullmatch(r"-?\d{3}", cell_text(cell)) for cell in column.cells)
-    if groups_elsewhere or has_hundreds or (mark == "," and (others_differ or comma_separated)):
+    if groups_elsewhere or hundreds or (mark == "," and (others_differ or comma_separated)):
         raise Question(_("In column %(name)s, is %(text)s a decimal number, or is it %(whole)s?"), **values).offering(
             [
                 (Message(_("A decimal number")), {"thousands": False}),
