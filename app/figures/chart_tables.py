@@ -19,9 +19,9 @@ class ChartTable:
     total: int  # the rows that there are, of which these are an even choice
 
 
-def _table(caption: Text, head: list[Text | float], *columns: Any) -> ChartTable:
+def _table(caption: Text, head: list[Text | float], *columns: Any, most: int = _MOST_ROWS) -> ChartTable:
     total = len(columns[0])
-    kept = np.linspace(0, total - 1, min(total, _MOST_ROWS)).round().astype(int)
+    kept = np.linspace(0, total - 1, min(total, most)).round().astype(int)
     return ChartTable(caption, head, [[column[at] for column in columns] for at in kept], total)
 
 
@@ -33,7 +33,8 @@ def _curve_tables(chart: Chart, curves: list[Curve]) -> list[ChartTable]:
     if len(curves) > 1 and all(np.array_equal(curve.xs, curves[0].xs) for curve in curves):
         names = [curve.name for curve in curves]
         return [_table(up.label, [across.label, *names], curves[0].xs, *(curve.ys for curve in curves))]
-    return [_table(curve.name, [across.label, up.label], curve.xs, curve.ys) for curve in curves]
+    most = min(max(3 * _MOST_ROWS // max(len(curves), 1), 3), _MOST_ROWS)  # a live page lays them all out anew
+    return [_table(it.name or chart.title, [across.label, up.label], it.xs, it.ys, most=most) for it in curves]
 
 
 def tables_of(chart: Chart) -> list[ChartTable]:

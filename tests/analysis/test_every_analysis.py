@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -114,3 +115,12 @@ def test_a_slow_analysis_waits_for_a_pause_and_says_so(monkeypatch):
     assert "As of epoch 20" in playing.select_one(".badge").text
     assert playing.select_one(".exhibits") == before != paused.select_one(".exhibits")
     assert not paused.select(".badge")
+
+
+def test_one_slow_start_does_not_make_an_analysis_wait(monkeypatch):
+    clock = iter([0, 5, 5, 5.001])
+    monkeypatch.setattr(following, "time", SimpleNamespace(thread_time=clock.__next__, monotonic=lambda: 0))
+    network = replace(network_of(RECIPES["mlp"]), status="training")
+    for epoch in (21, 22):
+        finding = following.finding_for(network.reach(Goal(until_epoch=epoch)), "merit", {})
+        assert (finding.epoch, finding.waits_for_pause) == (epoch, False)

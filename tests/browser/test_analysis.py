@@ -42,11 +42,10 @@ def test_the_activations_follow_keys_and_the_pointer(visit):
     expect(page.locator("#slope")).to_be_hidden()
     page.press("#net", "ArrowRight")
     expect(reading(page, "output")).to_have_text("1.05")
-    axis = page.locator(".chart .rule").first.bounding_box()
-    page.mouse.click(axis["x"] + 0.8 * axis["width"], axis["y"] - 80)
-    expect(reading(page, "output")).to_have_text("3")
+    page.locator(".chart .axes").first.get_by_text("2", exact=True).first.click()
+    expect(reading(page, "output")).to_have_text("2")
     page.reload()
-    expect(reading(page, "output")).to_have_text("3")
+    expect(reading(page, "output")).to_have_text("2")
 
 
 def test_inhibition_silences_the_neuron_on_a_phone(visit):

@@ -76,16 +76,17 @@ def _bowl(network: Network, asked: Asked) -> Report:
     ]
     readings = [
         Reading("least_error", _("least error"), _error_at(run, best)),
-        Reading("stable_below", _("stable for η below"), limit),
+        Reading("stable_below", verbatim(f"η < 2 / ({model.update_factor:g} max‖x‖²) ="), limit),
     ]
     if model.size <= 12:
         parts = {part_key(name, *at): it for name in best for at, it in np.ndenumerate(best[name])}
         readings += [Reading(part, verbatim(part_name(part) + "*"), round(float(it), 12)) for part, it in parts.items()]
     meaning = _(
-        "The error is a bowl whose bottom is the Wiener optimum (*), found by least squares. With η below"
-        " 2 / (c max‖x‖²), each step shrinks the error of its row; above it, the path may overshoot and diverge."
+        "The error is a bowl whose bottom is the Wiener optimum (*), found by least squares. In the stable range a"
+        " step shrinks the error of any row, even the longest, drawn here; past it, the path may diverge."
     )
-    return Report(meaning, charts, readings, surface.notes)
+    batches = [_("Batches may stay stable at larger rates.")] if model.batch_size > 1 else []
+    return Report(meaning, charts, readings, [*surface.notes, *batches])
 
 
 BOWL = Analysis(_("Error surface and stable range"), _bowl)

@@ -21,8 +21,14 @@ class Finding:
     choices: list[Choice]
     step: int
     epoch: int
-    seconds: float  # of processor time, which a busy server does not inflate
-    made_at: float
+    made_at: float = 0
+    # Processor time, which a busy server does not inflate, of this one and the one before.
+    costs: tuple[float, float] = (0, 0)
+
+    @property
+    def seconds(self) -> float:
+        """The lesser, since a first run also loads kernels and replays the past."""
+        return min(self.costs)
 
     @property
     def waits_for_pause(self) -> bool:
@@ -45,10 +51,10 @@ def finding_for(network: Network, name: str, given: Mapping[str, str]) -> Findin
     except Refusal as refusal:
         report = refusal.message
     except Stale:  # a checkpoint was dropped meanwhile, so a newer frame is on its way
-        return kept or Finding(
-            Message(_("This network is being changed from elsewhere. Try again.")), [], run.step, run.epoch, 0, 0
-        )
-    finding = Finding(report, asked.choices, run.step, run.epoch, time.thread_time() - began, time.monotonic())
+        busy = Message(_("This network is being changed from elsewhere. Try again."))
+        return kept or Finding(busy, [], run.step, run.epoch)
+    costs = time.thread_time() - began, kept.costs[0] if kept else 0
+    finding = Finding(report, asked.choices, run.step, run.epoch, time.monotonic(), costs)
     _FINDINGS.put(network, key, run.step, finding)
     return finding
 
