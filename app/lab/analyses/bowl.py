@@ -74,9 +74,10 @@ def _bowl(network: Network, asked: Asked) -> Report:
         surface.chart(bottom, 0.1, best if others == "optimum" else run.weights, marked),
         _stable_range(rate, limit),
     ]
+    divisor = "max‖x‖²" if model.update_factor == 1 else f"({model.update_factor:.0f} max‖x‖²)"
     readings = [
         Reading("least_error", _("least error"), _error_at(run, best)),
-        Reading("stable_below", verbatim(f"η < 2 / ({model.update_factor:g} max‖x‖²) ="), limit),
+        Reading("stable_below", verbatim(f"η < 2 / {divisor} ="), limit),
     ]
     if model.size <= 12:
         parts = {part_key(name, *at): it for name in best for at, it in np.ndenumerate(best[name])}
