@@ -38,6 +38,10 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(name[:30] for name in shown) or "—"
 
 
+def _is_whole(column: Column) -> bool:
+    return not np.any(column.values % 1)
+
+
 def _aside(table: Table) -> list[int]:
     """Columns that only count rows, give a bias or a split, or hold remarks."""
     return [at for at, role in enumerate(suggest(table)[0].roles) if role in ("ignore", "split")]
@@ -65,11 +69,14 @@ class _Pairing:
         return {at: other.index(key) for at, key in enumerate(own) if key in other}
 
     def _strays(self) -> list[int]:
-        """An input of whole numbers can look like a counter or a bias in a short table."""
-        columns = self.training.columns
-        whole = [at for at in self.inputs + self.targets if not np.any(columns[at].values % 1)]
-        counted = len(self.test.columns) <= len(self.inputs + self.targets)
-        return [at for at in _aside(self.test) if not (counted and at in whole)]
+        """The test table's counter or bias column, and the like."""
+        used = sorted(self.inputs + self.targets)
+        whole = [at for at in used if _is_whole(self.training.columns[at])]
+        # In a short table, an input of whole numbers can look like either.
+        strays = [at for at in _aside(self.test) if at not in whole or len(self.test.columns) > len(used)]
+        # A counter need not start at 1, if the training table begins with one too.
+        leads = used[0] == 1 and 1 not in whole and _is_whole(self.training.columns[0])
+        return [0, *strays] if leads and self.test.row_count > 1 and _is_whole(self.test.columns[0]) else strays
 
     def by_position(self) -> dict[int, int] | None:
         every, width, strays = list(range(len(self.roles))), len(self.test.columns), self._strays()

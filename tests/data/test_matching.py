@@ -103,3 +103,9 @@ def test_classes_by_row_range_can_be_tested_with_a_last_column():
     trained = trained_on(table("a b c"), roles=["input"] * 3, class_ranges=ranges)
     np.testing.assert_array_equal(match(Table.of_rows([[0.5, 0, 0, "B"], [1, 1, 1, "A"]]), trained).wanted, [[1], [0]])
     assert match(table("a b c"), trained).wanted is None
+
+
+def test_a_counter_that_goes_on_from_training_is_no_input():
+    rows = [[6 + at, *row] for at, row in enumerate(INPUTS)]
+    found = match(Table.of_rows(rows), trained_on(table("n a b c d")))
+    assert (found.inputs.tolist(), found.wanted) == (INPUTS, None)
