@@ -106,7 +106,7 @@ def test_a_mistyped_size_or_a_bad_image_loses_no_painting(visit):
 
 def test_a_networks_truth_table_is_edited_and_the_network_moves_to_it(visit):
     page = visit("/?model=perceptron&dataset=xor_bipolar")
-    page.click("#step-epoch")
+    page.click("#epoch")
     reads(page, "epoch", "1")
     before = network_id(page)
     page.click("#edit-data")
