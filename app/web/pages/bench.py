@@ -10,7 +10,7 @@ from app.engine.registry import MODELS
 from app.figures.scene import OtherCurve, Scene
 from app.lab.network import Network
 from app.web.language import Language
-from app.web.pages.testing.sets import TestSets
+from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import View
 from app.web.pages.worksheet import Worksheet
 
@@ -44,7 +44,7 @@ class Bench:
     problem: Problem | None = None
     other: OtherCurve | None = None
     others: tuple[tuple[str, str], ...] = ()  # (id, name) of the networks that this one can be compared with
-    tests: TestSets = field(default_factory=TestSets)
+    test: TestSet | None = None
     own_sets: tuple[tuple[str, str], ...] = ()  # (id, name) of the workspace's data sets
 
     @property

@@ -10,6 +10,7 @@ from app.web.access import TheLab, Tongue, Visitor, own_or_new, remember
 from app.web.pages.data_set import set_address
 from app.web.pages.excerpt import Excerpt
 from app.web.pages.intake import Intake
+from app.web.pages.making.routes import EDITORS
 from app.web.templating import page
 
 router = APIRouter()
@@ -21,7 +22,8 @@ async def data_page(
     request: Request, lab: TheLab, visitor: Visitor, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
 ) -> Response:
     sets = await lab.datasets.newest(visitor, offset, _PAGE + 1) if visitor else []
-    return page(request, "data/index.html", sets=sets[:_PAGE], offset=offset, page=_PAGE, more=len(sets) > _PAGE)
+    paging = {"offset": offset, "page": _PAGE, "more": len(sets) > _PAGE}
+    return page(request, "data/index.html", 200, sets=sets[:_PAGE], editors=EDITORS, **paging)
 
 
 @router.post("/data")

@@ -11,7 +11,7 @@ from app.lab.service import Lab
 from app.lab.viewers import Viewer
 from app.web.language import Language
 from app.web.pages.bench import Bench, Problem
-from app.web.pages.testing.sets import TestSets
+from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import View
 
 
@@ -26,7 +26,7 @@ class Session:
     problem: Problem | None = None
     other: OtherCurve | None = None
     others: tuple[tuple[str, str], ...] = ()
-    tests: TestSets = field(default_factory=TestSets)
+    test: TestSet | None = None
     own_sets: tuple[tuple[str, str], ...] = ()
     go_to: str | None = None  # an address that the page is to open
     on_conflict: str | None = None  # "fork" or "discard": the user's word, while a command is tried again
@@ -48,7 +48,7 @@ class Session:
             self.problem,
             self.other,
             self.others,
-            self.tests,
+            self.test,
             self.own_sets,
         )
 

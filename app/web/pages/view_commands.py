@@ -10,10 +10,10 @@ from app.figures.scene import OtherCurve
 from app.web.language import read_numbers
 from app.web.pages.bench import display_name
 from app.web.pages.session import Command, Message, Session
-from app.web.pages.testing.sets import TestSets
+from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import Index, View
 
-_MOST_TO_COMPARE, _MOST_TEST_SETS = 30, 200
+_MOST_TO_COMPARE = 30
 
 
 async def _load_comparisons(session: Session) -> None:
@@ -37,8 +37,7 @@ async def _load_tests(session: Session) -> None:
     datasets, chosen, table = session.lab.datasets, session.view.test, None
     with contextlib.suppress(NotFound):
         table = await datasets.table(session.workspace, chosen) if chosen else None
-    listed = await datasets.newest(session.workspace, 0, _MOST_TEST_SETS)
-    session.tests = TestSets(tuple((it.id, f"{it.name} ({it.row_count})") for it in listed), table)
+    session.own_sets, session.test = await datasets.names(session.workspace), TestSet(table) if table else None
 
 
 async def _view(session: Session, message: Message) -> None:

@@ -44,7 +44,7 @@ class _Trial(Panel, ABC):
 
     @cached_property
     def matched(self) -> Matched | None:
-        return self.bench.tests.matched(self.network.data.split)
+        return self.bench.test.matched(self.network.data.split) if self.bench.test else None
 
     @abstractmethod
     def _work_out(self) -> Any: ...
