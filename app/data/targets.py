@@ -1,6 +1,6 @@
 """Targets as quantities or as classes, and the way from a network's outputs back to a class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -12,6 +12,14 @@ from app.engine.messages import Refusal, _
 
 MAX_CLASSES = 256
 NO_CLASS = -1
+
+
+class OneOfMany(list[Any]):
+    """A class that is known only by which target is high. Pages show its number, in place of the whole row."""
+
+    def __init__(self, row: Iterable[Any] = (), number: int = 0) -> None:
+        super().__init__(row)
+        self.number = number
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,8 @@ class Targets:
         """Each class in the targets' own values."""
         if self.names:
             return [*self.names, None][: len(self._patterns)]
-        return self._own_values(np.where(self._patterns, self.high, self.low))
+        rows = self._own_values(np.where(self._patterns, self.high, self.low))
+        return [OneOfMany(row, at + 1) for at, row in enumerate(rows)] if self.kind == "one_hot" else rows
 
     @cached_property
     def class_of_row(self) -> Integers:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from app.figures.pictures import signed_picture
+from app.figures.pictures import pattern_picture
 from app.figures.plot import HEIGHT, WIDTH
 from app.figures.scene import Figure, Scene
 
@@ -53,7 +53,8 @@ class Gallery(Figure):
 
     def picture(self, card: Card) -> str:
         pixels = self.split.inputs[card.row].reshape(self.split.dataset.picture or (1, -1))
-        return signed_picture(np.maximum(pixels, 0) / max(float(pixels.max()), 1e-300))
+        high = max(float(np.abs(pixels).max()), 1e-300)
+        return pattern_picture(pixels, -high if pixels.min() < 0 else 0, high)
 
     @property
     def answers(self) -> list[tuple[Card, Any, bool]]:

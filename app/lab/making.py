@@ -26,8 +26,10 @@ async def switch_to(lab: Lab, workspace: str, network_id: str, stored: StoredSet
 
 async def model_for(lab: Lab, workspace: str, stored: StoredSet, preferred: str | None) -> str:
     """The first model that takes the set. If none does, the set is not kept."""
-    refusals = []
-    for name in dict.fromkeys([*filter(None, [preferred]), HOME_MODEL, *MODELS]):
+    family, refusals = "memories" if stored.layout.picture else "self_organising", []
+    untaught = [name for name, model in MODELS.items() if model.targets == "none"]
+    untaught.sort(key=lambda name: MODELS[name].family != family)
+    for name in dict.fromkeys([*filter(None, [preferred]), HOME_MODEL, *untaught]):
         try:
             await lab.networks.draft(NewNetwork(model=name, dataset=stored.id), workspace)
         except Refusal as refusal:

@@ -64,7 +64,7 @@ class Painter(Editor):
             editor.set = shown.recoded((levels[0], levels[1]))
         shape = {
             side: posted.count(side, title, 1, MAX_SIDE)
-            for side, title in (("rows", _("Rows")), ("columns", _("Columns")))
+            for side, title in (("rows", _("Height")), ("columns", _("Width")))
         }
         editor.set = Patterns.model_validate(dict(editor.set) | shape | _copying(posted))
         editor._act(posted)

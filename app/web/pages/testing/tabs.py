@@ -1,7 +1,7 @@
 """The network's answers to a test set, and its forecasts. Each has one table, made to be copied."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from app.data.dataset import numbered
 from app.data.matching import Matched
+from app.data.relative_error import RelativeError, summarised
 from app.engine.arrays import Floats
 from app.engine.messages import Message, Refusal, _
 from app.figures.chart import BLUE, INK, ORANGE, Chart, Curve, Scale
@@ -31,11 +32,17 @@ class Shown:
     title: Message | str
     cells: Any
     look: str = "fixed"  # or "count", "exact", "label", "verdict"
+    summary: RelativeError | None = None
 
 
 def _each(title: str, letter: str, values: Floats, look: str = "fixed") -> list[Shown]:
     names = numbered(letter, values.shape[1])[:_MOST_OUTPUTS]
     return [Shown(Message(title, {"name": name}), values[:, at], look) for at, name in enumerate(names)]
+
+
+def _errors(errors: Floats) -> list[Shown]:
+    columns = _each(_("error of %(name)s (%%)"), "y", errors)
+    return [replace(column, summary=it) for column, it in zip(columns, summarised(errors), strict=False)]
 
 
 class _Trial(Panel, ABC):
@@ -95,25 +102,28 @@ class TestTab(_Trial):
         split, width = self.network.data.split, found.inputs.shape[1]
         columns = [Shown(_("row"), range(1, len(found.inputs) + 1), "count")]
         if width <= MOST_COLUMNS:
-            columns += [Shown(split.feature_names[at], found.inputs[:, at], "exact") for at in range(width)]
-        spelled = found.rounded is not None and (len(split.targets.low) > 1 or not split.targets.names)
-        if found.desired_labels is not None:
+            columns += [
+                Shown(split.feature_names[at], it, "fixed" if np.any(it % 1) else "exact")
+                for at, it in enumerate(found.inputs.T)
+            ]
+        named = split.targets.kind != "bits" or len(split.targets.low) == 1  # else a class is a row of bits
+        if found.desired_labels is not None and named:
             columns.append(Shown(_("target"), found.desired_labels, "label"))
         elif found.wanted is not None:
-            columns += _each("%(name)s", "d", found.wanted)
-        columns += _each("%(name)s", "y", found.outputs)
-        if found.rounded is not None and spelled:
+            columns += _each("%(name)s", "d", found.wanted, "fixed" if named else "exact")
+        columns += _each("%(name)s", "y", found.outputs, "exact" if self.network.data.in_levels else "fixed")
+        if found.rounded is not None and len(split.targets.low) > 1 and not self.network.data.in_levels:
             columns += _each(_("%(name)s rounded"), "y", found.rounded, "exact")
-        if found.labels is not None and (split.targets.names or not spelled):
+        if found.labels is not None and (named or found.rounded is None):
             columns.append(Shown(_("answer"), found.labels, "label"))
         if found.right is not None:
             columns.append(Shown(_("right"), found.right, "verdict"))
-        return columns if found.errors is None else columns + _each(_("error of %(name)s (%%)"), "y", found.errors)
+        return columns if found.errors is None else columns + _errors(found.errors)
 
 
 class ForecastTab(_Trial):
     forecasts = True
-    pasts = {"true": _("From true values"), "own": _("From its own values")}  # noqa: RUF012
+    pasts = {"true": _("true past"), "own": _("own past")}  # noqa: RUF012
 
     def _work_out(self) -> dict[str, Forecast]:
         span = {"start": self.view.forecast_start, "steps": self.view.forecast_steps}
@@ -129,9 +139,9 @@ class ForecastTab(_Trial):
             Shown("t", own.moments, "count"),
             *_each("%(name)s", "d", own.desired),
             *_each(_("%(name)s, true past"), "y", true.predicted),
-            *_each(_("error of %(name)s (%%)"), "y", true.errors),
+            *_errors(true.errors),
             *_each(_("%(name)s, own past"), "y", own.predicted),
-            *_each(_("error of %(name)s (%%)"), "y", own.errors),
+            *_errors(own.errors),
         ]
 
     @property
@@ -145,5 +155,7 @@ class ForecastTab(_Trial):
             if len(own.desired):
                 curves.append(Curve("true", _("true past"), true.moments, true.predicted[:, at], "joined", BLUE))
             curves.append(Curve("own", _("own past"), own.moments, own.predicted[:, at], "dashed", ORANGE))
-            charts.append(Chart(_("Forecast"), Scale(_("moment t"), kind="whole"), Scale(name), curves, width=440))
+            charts.append(
+                Chart(_("Forecast"), Scale(_("moment t"), kind="whole"), Scale(name), curves, width=380, height=170)
+            )
         return charts
