@@ -29,7 +29,7 @@ async def model_for(lab: Lab, workspace: str, stored: StoredSet, preferred: str 
     family, refusals = "memories" if stored.layout.picture else "self_organising", []
     untaught = [name for name, model in MODELS.items() if model.targets == "none"]
     untaught.sort(key=lambda name: MODELS[name].family != family)
-    for name in dict.fromkeys([*filter(None, [preferred]), HOME_MODEL, *untaught]):
+    for name in dict.fromkeys([preferred if preferred in MODELS else HOME_MODEL, HOME_MODEL, *untaught]):
         try:
             await lab.networks.draft(NewNetwork(model=name, dataset=stored.id), workspace)
         except Refusal as refusal:

@@ -50,7 +50,7 @@ def test_rows_that_do_not_fit_are_refused_and_stay_as_typed(visit):
     page = visit("/?dataset=iris")
     page.click("#tab-test")
     paste_rows(page, "5.1 3.5\n6.2 2.9")
-    expect(page.locator(".toast")).to_contain_text("have 2 columns (1, 2), but the network was trained on 4 inputs")
+    expect(page.locator("#notice")).to_contain_text("have 2 columns (1, 2), but the network was trained on 4 inputs")
     expect(page.locator("#test-text")).to_have_value("5.1 3.5\n6.2 2.9")
     assert page.request.get("/api/datasets").json() == []
     page.faults[:] = [fault for fault in page.faults if "422" not in fault]

@@ -63,7 +63,9 @@ class Patterns(Strict):
             ],
         )
 
-    def check_size(self) -> None:
+    def check(self) -> None:
+        if not self.levels[1] - self.levels[0] > 1e-6:
+            raise Refusal(_("levels must run from a smaller number to a larger one."))
         if len(self.patterns) > MAX_PATTERNS or len(self.patterns) * self.rows * self.columns > MAX_PIXELS:
             raise Refusal(
                 _("A set painted here has at most %(patterns)s patterns and %(pixels)s pixels."),
@@ -93,7 +95,7 @@ class Patterns(Strict):
         return damaged(np.tile(clean, (copies, 1)), self.levels, self.noise, self.missing, self.seed)
 
     def made(self) -> Made:
-        self.check_size()
+        self.check()
         rounds, labels = self.copies + self.originals, [pattern.label for pattern in self.patterns]
         if not rounds:
             raise Refusal(_("With neither the originals nor copies, the set would be empty."))

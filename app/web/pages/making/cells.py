@@ -53,7 +53,8 @@ class Cells(Editor):
         return self.sheet.columns[shown.start : shown.stop]
 
     def _written(self, cell: Cell) -> str:
-        return cell if isinstance(cell, str) else self._language.exact(cell)
+        # A field holds one line; were it to drop a line break itself, the cell would count as edited.
+        return " ".join(cell.splitlines()) if isinstance(cell, str) else self._language.exact(cell)
 
     def text(self, row: int, column: int) -> str:
         return self._written(self.sheet.edits.cells.get(row, {}).get(column, self.sheet.own(row, column)))

@@ -54,7 +54,7 @@ class Painter(Editor):
     @classmethod
     def after(cls, posted: Posted, dataset: Dataset | None, language: Language) -> Self:
         shown = Patterns.model_validate_json(posted.text("patterns"))
-        shown.check_size()
+        shown.check()
         editor = cls(
             shown, posted.count("current", _("Pattern"), 0, len(shown.patterns) - 1), "labelled" in posted.fields
         )
@@ -69,7 +69,7 @@ class Painter(Editor):
         editor.set = Patterns.model_validate(dict(editor.set) | shape | _copying(posted))
         editor._act(posted)
         editor._take_images(posted)
-        editor.set.check_size()
+        editor.set.check()
         before, after = ((it.rows, it.columns, it.levels) for it in (shown, editor.set))
         editor.redrawn = bool(posted.files) or before != after
         return editor
@@ -121,7 +121,7 @@ class Painter(Editor):
                 self.set.patterns[self.current] = pattern
             else:
                 self._insert(pattern)
-            self.set.check_size()
+            self.set.check()
 
     @property
     def shown(self) -> range:

@@ -81,11 +81,11 @@ class Points(Editor):
 
     @property
     def x(self) -> Axis:
-        return self._axis(0, 52, self.width - 12)
+        return self._axis(0, 60, self.width - 12)
 
     @property
     def y(self) -> Axis:
-        return self._axis(1, self.height - 40, 8)
+        return self._axis(1, self.height - 42, 8)
 
     @cached_property
     def points(self) -> tuple[Floats, Integers]:

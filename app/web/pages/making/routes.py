@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from app.data.built_in import BUILT_IN
 from app.data.choice import DataChoice
@@ -78,8 +78,15 @@ def _kind(name: str) -> type[Editor]:
 _Source = Annotated[Dataset | None, Depends(_source)]
 
 
+def _opened(kind: type[Editor], source: Dataset | None, language: Language) -> Editor | None:
+    try:
+        return kind.opened(source, language)
+    except ValidationError:  # a name that its fields cannot hold
+        return None
+
+
 async def _editors(lab: Lab, source: Dataset | None, language: Language) -> dict[str, Editor]:
-    opened = await lab.threads.answer(lambda: [kind.opened(source, language) for kind in EDITORS.values()])
+    opened = await lab.threads.answer(lambda: [_opened(kind, source, language) for kind in EDITORS.values()])
     return {editor.name: editor for editor in opened if editor}
 
 
