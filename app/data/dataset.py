@@ -1,6 +1,5 @@
 """A data set, as its owner knows it. It never changes."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,12 +8,11 @@ import numpy as np
 from app.data.categories import InputColumn
 from app.data.layout import Layout
 from app.data.table import Table
-from app.data.tables import as_numbers, as_rows
+from app.data.tables import as_numbers, as_rows, as_texts
 from app.data.targets import Targets
 from app.engine.arrays import Floats, Integers
 from app.engine.messages import Refusal, _
 
-_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON can bring one in, but no answer can carry it
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -52,8 +50,5 @@ class Dataset:
                 targets=len(rows),
             )
         if len(rows[0]) == 1 and all(isinstance(row[0], str) for row in rows):
-            for number, (label,) in enumerate(rows, 1):
-                if _HALF_A_CHARACTER.search(label):
-                    raise Refusal(_("dataset.targets: row %(row)s is not valid Unicode text."), row=number)
-            return cls(numbers, Targets.of_labels([row[0] for row in rows]))
+            return cls(numbers, Targets.of_labels(as_texts(rows, 0, "dataset.targets")))
         return cls(numbers, Targets.of_numbers(as_numbers(rows, "dataset.targets")))

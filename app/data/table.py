@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from app.data.tables import as_numbers, as_rows
+from app.data.tables import as_numbers, as_rows, as_texts
 from app.engine.arrays import Floats, Integers
 from app.engine.messages import Refusal, _
 
@@ -53,7 +53,7 @@ class Table:
         texts = {at for at in range(width) if all(isinstance(row[at], str) for row in rows)}
         numbers = as_numbers([[0 if at in texts else cell for at, cell in enumerate(row)] for row in rows], "rows")
         columns = (
-            Column.of_texts(name, [row[at] for row in rows]) if at in texts else Column(name, numbers[:, at].copy())
+            Column.of_texts(name, as_texts(rows, at, "rows")) if at in texts else Column(name, numbers[:, at].copy())
             for at, name in enumerate(names or column_numbers(width))
         )
         return cls(tuple(columns), names is not None)

@@ -1,5 +1,6 @@
 """Tables given as nested lists, checked so that a fault is named by row and column."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from app.engine.messages import Refusal, _
 
 MAX_ROWS, MAX_COLUMNS = 200_000, 2_000
 LARGEST_VALUE = 1e50  # products and squares of such numbers still fit in a float
+_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON can bring one in, but no answer can carry it
 
 
 def as_rows(table: list[Any], field: str) -> list[list[Any]]:
@@ -57,3 +59,10 @@ def as_numbers(table: list[Any], field: str, largest: float = LARGEST_VALUE) -> 
                     limit=largest,
                 )
     return np.array(rows, dtype=np.float64)
+
+
+def as_texts(rows: list[list[Any]], column: int, field: str) -> list[str]:
+    for number, row in enumerate(rows, 1):
+        if _HALF_A_CHARACTER.search(row[column]):
+            raise Refusal(_("%(field)s: row %(row)s is not valid Unicode text."), field=field, row=number)
+    return [row[column] for row in rows]

@@ -151,3 +151,9 @@ def test_too_many_pixels_are_refused_before_decoding(api, monkeypatch):
 @pytest.mark.parametrize("content", [b"x,y\n1,2", saved(Image.effect_noise((64, 64), 50))[:500]])
 def test_what_is_no_image_is_refused(api, content):
     assert "not a sound image" in pixels_of(api, content).json()["detail"]
+
+
+def test_half_a_character_is_refused(api):
+    body, headers = rb'{"rows": [[1, "a"], [2, "\ud800"]]}', {"Content-Type": "application/json"}
+    answer = api.request("POST", "/datasets/from-rows", content=body, headers=headers)
+    assert answer.json()["detail"] == "rows: row 2 is not valid Unicode text."

@@ -29,14 +29,14 @@ class Stroke(Strict):
 
 
 class Drawing(Strict):
-    strokes: Annotated[list[Stroke], Field(max_length=MAX_POINTS)] = []  # noqa: RUF012 (pydantic copies defaults)
+    strokes: Annotated[list[Stroke], Field(max_length=2 * MAX_POINTS)] = []  # noqa: RUF012 (pydantic copies defaults)
     labels: Annotated[list[Label], Field(max_length=MAX_CLASSES)] = list("ABCDEFGH")  # noqa: RUF012
     names: tuple[Label, Label] = ("x₁", "x₂")
     learn: Annotated[Learning, Field(description="`curve` makes the second coordinate the target.")] = "classes"
 
     @classmethod
     def of(cls, source: Made, has_classes: bool) -> Self | None:
-        """A set's points, with a stroke for each class, if it can be drawn."""
+        """A set's points, in their order, if it can be drawn."""
         inputs, targets = source.columns("input"), source.columns("target")
         curve = len(inputs) == len(targets) == 1 and not has_classes
         axes, classes = inputs + targets if curve else inputs, targets[0].distinct() if has_classes else []
@@ -46,11 +46,12 @@ class Drawing(Strict):
             return None
         places = np.column_stack([axis.values for axis in axes])
         groups = np.unique(targets[0].values, return_inverse=True)[1] if classes else np.zeros(len(places), int)
+        runs = np.split(np.arange(len(places)), np.flatnonzero(np.diff(groups)) + 1)
         labels = [cell_text(name)[:100] for name in classes]
         digits = all(label.isdigit() for label in labels) and labels
         spare = [name for name in ("01234567" if digits else "ABCDEFGH") if name not in labels]
         return cls(
-            strokes=[Stroke(label=at, path=places[groups == at].tolist()) for at in range(groups.max() + 1)],
+            strokes=[Stroke(label=int(groups[run[0]]), path=places[run].tolist()) for run in runs],
             labels=[*labels, *spare][:MAX_CLASSES],
             names=(axes[0].name[:100], axes[1].name[:100]),
             learn="curve" if curve else "classes" if classes else "unlabelled",

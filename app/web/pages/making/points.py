@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from app.data.dataset import Dataset
-from app.data.making.points import MAX_CLASSES, Drawing, Stroke
+from app.data.making.points import MAX_CLASSES, MAX_POINTS, Drawing, Stroke
 from app.data.making.source import Made, editable
 from app.data.tables import LARGEST_VALUE
 from app.engine.arrays import Floats, Integers
@@ -60,7 +60,7 @@ class Points(Editor):
     def after(cls, posted: Posted, dataset: Dataset | None, language: Language) -> Self:
         strokes = _STROKES.validate_json(posted.text("strokes"))
         spans = _span(posted, "x"), _span(posted, "y")
-        given = posted.count("given", _("Classes"), 0, MAX_CLASSES)
+        given = posted.count("given", _("Points"), 0, MAX_POINTS)
         if posted.action == "undo" and len(strokes) > given:
             strokes.pop()
         elif posted.action == "clear":
