@@ -59,29 +59,19 @@ class Drawing:
     gaps: tuple[Gap, ...]
 
 
-def _link(layer: int, source: Node, to: Node, tile: float, fan: float, label_share: float) -> Link:
+def _link(below: Column, above: Column, source: Node, to: Node, tile: float) -> Link:
+    fan = tile * 0.55 * ((source.index + 0.5) / below.size - 0.5)
     x1, y1, x2, y2 = source.x + tile / 2, source.y, to.x - tile / 2, to.y + fan
-    middle, t = (x1 + x2) / 2, label_share
+    middle = (x1 + x2) / 2
     path = f"M{x1:.0f} {y1:.0f}C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
-    x = (1 - t) ** 3 * x1 + 3 * t * (1 - t) * middle + t**3 * x2
-    return Link(
-        part_key(f"W{layer}", to.index, source.index), path, (round(x), round(y1 + (y2 - y1) * t * t * (3 - 2 * t)))
-    )
+    # A label sits where its link is clear of the others: early if they converge, late if they fan out or cross.
+    t = 0.36 if above.size == 1 or (below.size > 1 and source.index == to.index) else 0.66
+    x, y = (1 - t) ** 3 * x1 + 3 * t * (1 - t) * middle + t**3 * x2, y1 + (y2 - y1) * t * t * (3 - 2 * t)
+    return Link(part_key(f"W{above.layer}", to.index, source.index), path, (round(x), round(y)))
 
 
 def _gap(below: Column, above: Column, tile: float, drawn: bool) -> Gap:
-    links = [
-        _link(
-            above.layer,
-            source,
-            to,
-            tile,
-            tile * 0.55 * ((source.index + 0.5) / below.size - 0.5),
-            0.28 if above.size > 1 else 0.36,
-        )
-        for to in (above.nodes if drawn else ())
-        for source in below.nodes
-    ]
+    links = [_link(below, above, source, to, tile) for to in (above.nodes if drawn else ()) for source in below.nodes]
     left, right = (
         below.x + (tile / 2 if below.nodes else _BLOCK / 2),
         above.x - (tile / 2 if above.nodes else _BLOCK / 2),

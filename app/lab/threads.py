@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from threadpoolctl import threadpool_limits
+
 T = TypeVar("T")
 LONGEST_SLICE, _SHORTEST_SLICE = 0.02, 0.001
 _ROUND_SECONDS = 0.06  # every waiting workspace gets a turn within about this
@@ -27,6 +29,8 @@ class Locks:
 
 class Threads:
     def __init__(self) -> None:
+        # BLAS's own threads would only fight these for the cores.
+        threadpool_limits(1, "blas")
         # One core is left for drawing and answering.
         self._training = ThreadPoolExecutor(max(1, (os.cpu_count() or 2) - 1), "training")
         self._drawing = ThreadPoolExecutor(2, "drawing")

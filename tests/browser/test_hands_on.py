@@ -41,7 +41,7 @@ def test_the_rate_changes_in_mid_run_and_the_change_can_be_undone(visit):
     (change,) = state_of(page, "changes")
     assert change["step"] >= 4
     expect(page.locator("#step-now")).not_to_have_text(str(change["step"]))
-    has_status(page, "Training")
+    has_status(page, "Learning")
     page.click("#tab-history")
     expect(page.locator(".changes")).to_contain_text("Learning rate: 0.3")
     page.click("#undo")

@@ -14,7 +14,7 @@ def test_one_click_on_play_learns_xor(visit, host):
     page = visit(host=host)
     expect(page.locator(MISTAKES)).not_to_have_attribute("data-count", "0")
     page.click("#play")
-    has_status(page, "Training")
+    has_status(page, "Learning")
     has_status(page, "Learned")
     expect(page.locator(MISTAKES)).to_have_attribute("data-count", "0")
     page.click("#tab-outputs")
