@@ -69,3 +69,13 @@ def test_odd_labels_stay_as_they_were(api, browser):
 def test_another_workspaces_set_cannot_be_opened(api):
     stored = api.call("POST", "/datasets/from-rows", {"rows": [[1, 2], [3, 4]]})
     assert api.client.get(f"/make/cells?data={stored['id']}").status_code == 422
+
+
+def test_the_network_settles_how_a_test_file_reads_but_never_mends_it(api, browser):
+    series = api.call("POST", "/datasets/from-rows", {"rows": [0.5, 0.25, 0.75, 0.1]})
+    address = f"/networks/{api.create(model='mlp', dataset=series['id'])['id']}/test-file"
+    damaged = browser.post(address, data={"text": "0.4\n0.2\nO.3\n0.1\n0.7"})
+    assert (damaged.status_code, "Data page" in damaged.text) == (422, True)
+    browser.post(address, data={"text": "0,4\n0,2\n0,3"}).raise_for_status()
+    (new,) = {it["id"] for it in api.call("GET", "/datasets")} - {series["id"]}
+    assert api.call("GET", f"/datasets/{new}/rows")["rows"] == [[0.4], [0.2], [0.3]]
