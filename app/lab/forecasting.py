@@ -87,7 +87,7 @@ def forecast(network: Network, horizon: Horizon, test: Matched | None = None) ->
     for step in range(steps):
         predicted[step] = network.answer_to(windows_of(series[step : step + window + 1], window)).outputs
         if np.abs(predicted[step]).max() > LARGEST_VALUE:
-            raise Refusal(_("The forecast grows without bound at step %(step)s. Ask for fewer."), step=step + 1)
+            raise Refusal(_("The forecast grows without bound at step %(step)s."), step=step + 1)
         if horizon.past == "own" or step >= left:
             series[window + step, :outputs] = predicted[step]
     return Forecast(start, known[:first, :outputs], predicted, known[first : first + steps, :outputs])
