@@ -71,7 +71,7 @@ class Targets:
             raise Refusal(
                 _("This model tells classes apart, but these targets are quantities. Choose another model or data.")
             )
-        return Targets.of_labels(self.values[:, 0].tolist())
+        return Targets.of_labels(self._own_values(self.values))
 
     def take(self, rows: Integers) -> "Targets":
         return Targets(self.values[rows], self.kind, self.low, self.high, self.names)

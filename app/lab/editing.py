@@ -137,7 +137,10 @@ def edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
         edit.restart or edit.model or edit.dataset or edit.first_weights or edit.model_fields_set & {"preset", "seed"}
     )
     model = None if anew or not edit.settings else network.recipe.make_model(network.model.task, chosen)
-    if anew or (model and _needs_new_run(network.model, model)):
+    if anew:
+        network = _start_again(network, edit, shelf)
+    elif model and _needs_new_run(network.model, model):
+        _make_room(network, edit.discard_future)  # nothing in the edit says that the run is to go
         network = _start_again(network, edit, shelf)
     else:
         change = Change(network.run.step, network.run.epoch)

@@ -174,6 +174,8 @@ class Networks:
             twin.name = (edit and edit.name) or twin.name
             return twin
 
+        if edit and edit.model:
+            await self._warmup.ready(edit.model)
         return await self.keep(await self.read(workspace, network_id, branch))
 
     async def read(self, workspace: str, network_id: str, reading: Callable[[Network], T]) -> T:
@@ -186,14 +188,19 @@ class Networks:
     async def train(self, workspace: str, network_id: str, order: Order, wait: float = 0) -> Network:
         """The state when training ends, or after `wait` seconds."""
         network = await self._change(workspace, network_id, lambda network: (network, None), then=order)
-        training = self._trainings.get(network_id)
-        if not (wait and training):
+        if not wait:
             return network
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(training.task), wait)
-        if training.latest.status in ("ready", "training"):
-            return await self.get(workspace, network_id)
-        return training.latest
+            async with asyncio.timeout(wait):
+                training = self._trainings.get(network_id)
+                while training:
+                    await asyncio.shield(training.task)
+                    if training.latest.status not in ("ready", "training"):
+                        return training.latest
+                    # An edit halts a training and starts another, with the lock held.
+                    async with self._locks[f"{workspace}/{network_id}"]:
+                        training = self._training(workspace, network_id)
+        return await self.get(workspace, network_id)
 
     def set_speed(self, workspace: str, network_id: str, rows_per_second: float | None) -> None:
         if training := self._training(workspace, network_id):

@@ -1,8 +1,12 @@
 """Each call does what its documentation says."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from app.engine.registry import MODELS
+from app.lab.warmup import Warmup
 
 XOR = {"model": "mlp", "dataset": "xor", "seed": 1}
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -157,3 +161,38 @@ def test_a_cut_neuron_is_silent_and_a_frozen_link_holds(api):
     assert state["weights"]["W2"] == [[3, 0]]
     assert state["weights"]["W1"][0] != network["weights"]["W1"][0]
     assert api.patch(network, lesions={})["weights"]["W2"] == [[3, -2]]
+
+
+def test_a_waiting_train_waits_on_through_an_edit(api):
+    network = api.create(**XOR)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(api.post, network, "train", **ENDLESS | {"wait": 120})
+        while api.get(network)["status"] != "training":
+            time.sleep(0.01)
+        api.patch(network, settings={"learning_rate": 0.05})
+        api.patch(network, settings={"learning_rate": 0.02})
+        paused = api.post(network, "pause")
+        assert waiting.result() == paused
+
+
+def test_a_new_shape_behind_the_newest_step_needs_the_users_word(api):
+    network, change = api.create(**XOR), {"settings": {"hidden": [3]}}
+    api.post(network, "step", count=20)
+    rewound = api.post(network, "rewind", step=10)
+    assert api.request("PATCH", f"/networks/{network['id']}", change).status_code == 409
+    assert api.get(network) == rewound
+    assert api.post(network, "fork", **change)["settings"]["hidden"] == [3]
+    assert api.patch(network, **change, discard_future=True)["newest_step"] == 0
+
+
+def test_whole_numbers_that_name_classes_come_back_whole(api):
+    network = api.create(model="perceptron", seed=1, dataset={"inputs": CORNERS[:3], "targets": [3, 5, 9]})
+    api.post(network, "train")
+    assert repr(api.post(network, "predict", inputs=CORNERS[:3])["labels"]) == "[3, 5, 9]"
+
+
+def test_a_fork_into_another_model_waits_for_its_kernels(api, monkeypatch):
+    network, awaited, ready = api.create(**XOR), [], Warmup.ready
+    monkeypatch.setattr(Warmup, "ready", lambda warmup, model: awaited.append(model) or ready(warmup, model))
+    assert api.post(network, "fork", model="adaline")["model"] == "adaline"
+    assert awaited == ["adaline"]
