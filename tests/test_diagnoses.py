@@ -79,7 +79,7 @@ FAULTS = {
     "dead relus": ("saturated", mlp("xor", activation="relu") | {"weights": {"b1": [-5] * 5}}),
     "wide targets": ("unreachable_targets", mlp(WAVE, output_activation="tanh", scaling="none")),
     "bipolar targets": ("unreachable_targets", mlp("xor_bipolar") | {"preset": "notes"}),
-    "negative targets": ("unreachable_targets", mlp("sine", output_activation="relu")),
+    "negative targets": ("unreachable_targets", mlp("sine", output_activation="relu", scaling="none")),
     "softmax on bits": (
         "unreachable_targets",
         mlp(

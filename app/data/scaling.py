@@ -62,6 +62,8 @@ def fit_inputs(method: str, training: Floats, pixels: bool = False) -> Scaler:
 def fit_targets(method: str, training: Targets, reach: tuple[float, float] | None, in_levels: bool) -> Scaler:
     """Bring targets within what the output neurons can reach."""
     values, unscaled = training.values, Scaler.identity(len(training.low))
+    if reach and reach[1] == np.inf:
+        reach = (reach[0], reach[0] + 1)  # any span above the floor would do
     if training.are_classes:
         # Our own codes for named classes are free to move; a user's numbers are not.
         if reach and (in_levels or training.names or method != "none"):

@@ -127,3 +127,12 @@ def test_quantities_have_no_labels_and_no_perceptron():
     assert "accuracy" not in network.metrics
     with pytest.raises(Refusal, match="these targets are quantities"):
         notebook.create(model="perceptron", dataset="sine")
+
+
+@pytest.mark.parametrize("scaling", ["auto", "minmax", "standard"])
+@pytest.mark.parametrize("targets", [[-1, 1, 1, -1], [-70, 3, 20, 70], [100, 200, 300, 500]], ids=str)
+def test_scaling_gives_a_relu_output_no_negative_target(scaling, targets):
+    network = mlp({"inputs": CORNERS, "targets": targets}, output_activation="relu", scaling=scaling)
+    scaled = network.data.examples.targets
+    assert 0 <= scaled.min() < scaled.max() <= 1
+    np.testing.assert_allclose(network.data.decode(scaled)[:, 0], targets)

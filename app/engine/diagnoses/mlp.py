@@ -70,7 +70,7 @@ class Checkup:
 
     def _unreachable_targets(self) -> list[Diagnosis]:
         output, low, high = self.settings.output_activation, self.sizes.lowest_target, self.sizes.highest_target
-        least, greatest = self.model.output_range or (0.0 if output == "relu" else -np.inf, np.inf)
+        least, greatest = self.model.output_range or (-np.inf, np.inf)
         slack = 0.12 * min(high - low, 2)  # noise may put a few targets just outside
         values = {"low": roughly(low), "high": roughly(high), "least": least, "greatest": greatest}
         if output == "softmax" and not self.sizes.shares_of_one:

@@ -108,6 +108,10 @@ class Mlp(Descending[MlpSettings]):
         return super().learned_error / (1 if self.task.classes else 10)
 
     @property
+    def output_range(self) -> tuple[float, float] | None:
+        return (0.0, np.inf) if self.settings.output_activation == "relu" else super().output_range
+
+    @property
     def neurons(self) -> Neurons:
         settings = self.settings
         return Neurons(
