@@ -1,12 +1,15 @@
 """Formulas as MathML Core, which browsers typeset themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from app.engine.arithmetic.terms import Quantity
 from app.engine.arithmetic.writing import Binding, Pen, Written
 
 _FENCES = {"abs": "||", "norm": "‖‖"}
+_BREAKS = ("+", "−")
+_TERMS_OVER_A_BAR = 2
 
 
 def _tag(name: str, text: str) -> str:
@@ -15,6 +18,15 @@ def _tag(name: str, text: str) -> str:
 
 def _index(text: str) -> str:
     return _tag("mi" if text.isalpha() else "mn", escape(text))
+
+
+def _side_by_side(element: Element) -> Iterator[Element]:
+    """The pieces of nested rows. A row stays whole if its brackets take their height from it."""
+    if element.tag == "mrow" and not any(it.get("stretchy") == "true" or it.tag == "mtable" for it in element):
+        for child in element:
+            yield from _side_by_side(child)
+    else:
+        yield element
 
 
 class MathPen(Pen):
@@ -32,7 +44,7 @@ class MathPen(Pen):
         return f'<mspace width="0.6em"/><mtext>{escape(text)}</mtext><mspace width="0.4em"/>'
 
     def sign(self, sign: str) -> str:
-        return _tag("mo", escape(sign))
+        return f'<mo form="infix">{sign}</mo>' if sign in _BREAKS else _tag("mo", escape(sign))
 
     def mark(self, mark: str) -> str:
         return self.sign(mark)
@@ -46,7 +58,7 @@ class MathPen(Pen):
         return self.row(text.join(f'<mo stretchy="{stretchy}">{bracket}</mo>' for bracket in pair))
 
     def minus(self, text: str) -> str:
-        return self.row("<mo>−</mo>", text)
+        return self.row('<mo form="prefix">−</mo>', text)
 
     def times(self, between_numbers: bool) -> str:
         return '<mo lspace="0.15em" rspace="0.15em">⋅</mo>' if between_numbers else '<mspace width="0.17em"/>'
@@ -63,6 +75,10 @@ class MathPen(Pen):
         return self.row(change, text, when)
 
     def fraction(self, over: Written, under: Written) -> Written:
+        if over.binding == Binding.SUM and over.text.count('form="infix"') >= _TERMS_OVER_A_BAR:
+            # A line cannot break inside a fraction.
+            share = _tag("mfrac", self.numeral("1") + under.text)
+            return Written(self.row(share, self.times(False), self.bracketed(over.text)), Binding.PRODUCT)
         return Written(_tag("mfrac", over.text + under.text), Binding.POWER)
 
     def power(self, base: str, exponent: Written) -> str:
@@ -81,4 +97,10 @@ class MathPen(Pen):
         return self.row("<mo>{</mo>", _tag("mtable", table))
 
     def whole(self, text: str) -> str:
-        return f'<math displaystyle="true">{text}</math>'
+        """Browsers break no line inside a <math>, so each term of a sum gets its own."""
+        terms = [""]
+        for piece in _side_by_side(fromstring(self.row(text))):
+            if piece.get("form") == "infix":
+                terms.append("")
+            terms[-1] += tostring(piece, encoding="unicode")
+        return "".join(f'<math displaystyle="true">{term}</math>' for term in terms)

@@ -21,7 +21,7 @@ def check_formulas(phases):
             assert line.formula.value == pytest.approx(line.result.value, rel=1e-9, abs=1e-13), Pen().sides(line)
     for line in lines[:: max(len(lines) // 50, 1)]:
         for side in filter(None, MathPen().sides(line)):
-            assert ElementTree.fromstring(side).tag == "math"
+            assert {term.tag for term in ElementTree.fromstring(f"<side>{side}</side>")} == {"math"}
 
 
 def check_step(phases, old, new):

@@ -1,5 +1,8 @@
 """The Arithmetic tab, in a browser."""
 
+import json
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 
@@ -35,7 +38,7 @@ def example(visit):
 
 
 def side(page, symbol, name="result"):
-    return page.locator(f'.sum[data-symbol="{symbol}"] .side-{name} math')
+    return page.locator(f'.sum[data-symbol="{symbol}"] .side-{name} .terms')
 
 
 def walk(page, *titles):
@@ -124,3 +127,16 @@ def test_a_point_on_the_plot_is_followed_forwards(example):
     expect(page.locator(".phase")).to_have_count(5)
     page.click("#drop-probe")
     expect(page.locator(".phase")).to_have_count(10)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "settings"),
+    [("xor", {}), ("xor", {"batch_size": 4}), ("iris", {"batch_size": 8, "optimizer": "adam", "l2": 0.01})],
+    ids=str,
+)
+def test_long_sums_wrap_within_the_tab(visit, dataset, settings):
+    recipe = json.dumps({"model": "mlp", "dataset": dataset, "seed": 1, "settings": settings})
+    page = visit("/?" + urlencode({"recipe": recipe, "tab": "arithmetic"}))
+    page.click("#epoch")
+    expect(page.locator("#phase")).to_be_visible()
+    assert page.locator("#tab").evaluate("tab => tab.scrollWidth - tab.clientWidth") == 0
