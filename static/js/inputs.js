@@ -5,7 +5,11 @@ import { send } from "./live.js";
 
 const CONTROL = "[data-do], [data-view]:not(#page)";
 const FIELD = "input, select, textarea";
+const ANSWER_MS = 600; // frames drawn before a command arrived may still come for about this long
 let held = null;
+let typedIn = null;
+let changed = null;
+let changedAt = 0;
 
 function act(control) {
   const value = control.type === "checkbox" ? control.checked : (control.dataset.value ?? control.value);
@@ -53,14 +57,18 @@ for (const type of ["pointerup", "pointercancel"]) document.addEventListener(typ
 
 // A morph changes attributes, which a control ignores once it has been used. Those not in use follow the server.
 function follow(control) {
-  if (control.type === "checkbox") control.checked = control.defaultChecked;
-  else if (control.matches("select")) control.value = control.querySelector("[selected]")?.value ?? control.value;
-  else if (control.value !== control.defaultValue) control.value = control.defaultValue;
+  if (control.type === "checkbox") return (control.checked = control.defaultChecked);
+  const value = control.matches("select") ? control.querySelector("[selected]")?.value : control.defaultValue;
+  if (value !== undefined && control.value !== value) control.value = value;
 }
 
+document.addEventListener("input", ({ target }) => (typedIn = target.type === "range" ? null : target));
+document.addEventListener("change", ({ target }) => ([typedIn, changed, changedAt] = [null, target, performance.now()]));
+document.addEventListener("focusout", () => (typedIn = changed = null));
+
 document.addEventListener("frame", () => {
+  const inUse = [held?.type === "range" && held, typedIn, performance.now() - changedAt < ANSWER_MS && changed];
   for (const control of document.querySelectorAll(`:is(${FIELD}):is(${CONTROL})`)) {
-    const inUse = control.type === "range" ? control === held : control === document.activeElement;
-    if (!inUse) follow(control);
+    if (!inUse.includes(control)) follow(control);
   }
 });

@@ -173,3 +173,35 @@ def test_it_fits_a_projector_and_a_phone(visit, locale, path):
 
 def test_the_api_reference_works_offline(visit):
     expect(visit("/docs").locator(".opblock-summary-path", has_text="/train")).to_be_visible()
+
+
+def test_a_focused_field_follows_the_server_unless_it_is_being_typed_in(visit):
+    page, rate = visit(), "#set-settings-learning_rate"
+    page.click("#row")
+    address = f"/api/networks/{network_id(page)}"
+    page.focus(rate)
+    page.request.patch(address, data={"settings": {"learning_rate": 0.3}})
+    expect(page.locator(rate)).to_have_value("0.3")
+    page.fill(rate, "0.0")
+    page.request.patch(address, data={"settings": {"learning_rate": 0.4, "momentum": 0.5}})
+    expect(page.locator("#set-settings-momentum")).to_have_value("0.5")
+    expect(page.locator(rate)).to_have_value("0.0")
+
+
+def test_every_key_press_on_the_timeline_counts(visit):
+    page = visit()
+    page.click("#finish")
+    has_status(page, "Learned")
+    newest = state_of(page)["step"]
+    page.focus("#timeline")
+    for _ in range(30):
+        page.keyboard.press("ArrowLeft", delay=10)
+    reads(page, "step", str(newest - 30))
+
+
+def test_in_portuguese_the_status_is_a_verb_and_a_row_is_an_amostra(visit):
+    page = visit("/?dataset=spiral&tab=test", locale="pt-BR")
+    page.click("#play")
+    has_status(page, "Treinando")
+    expect(page.locator("#tab")).to_contain_text("amostras")
+    expect(page.locator("#tab")).not_to_contain_text("linhas")
