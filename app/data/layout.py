@@ -12,7 +12,7 @@ from app.engine.settings import Strict
 Role = Literal["input", "target", "ignore", "split"]
 Part = Literal["training", "validation", "test"]
 ROLES: dict[Role, str] = {"input": _("Input"), "target": _("Target"), "ignore": _("Ignore"), "split": _("Split")}
-PARTS: dict[Part, str] = {"training": _("For training"), "validation": _("For validation"), "test": _("For testing")}
+PARTS: dict[Part, str] = {"training": _("Training"), "validation": _("Validation"), "test": _("Test")}
 
 _Count = Annotated[int, Field(ge=1)]
 

@@ -202,6 +202,6 @@ def test_every_key_press_on_the_timeline_counts(visit):
 def test_in_portuguese_the_status_is_a_verb_and_a_row_is_an_amostra(visit):
     page = visit("/?dataset=spiral&tab=test", locale="pt-BR")
     page.click("#play")
-    has_status(page, "Treinando")
+    has_status(page, "Aprendendo")
     expect(page.locator("#tab")).to_contain_text("amostras")
     expect(page.locator("#tab")).not_to_contain_text("linhas")
