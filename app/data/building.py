@@ -117,6 +117,7 @@ def build(table: Table, layout: Layout) -> Dataset:
     if layout.series and table.row_count < 2:
         raise Refusal(_("A time series needs at least two rows."))
     given = layout.having("split")
+    whole_image = layout.picture and layout.tiles and layout.tiles[0] * layout.tiles[1] == table.row_count
     return Dataset(
         inputs,
         _targets(table, layout),
@@ -125,6 +126,7 @@ def build(table: Table, layout: Layout) -> Dataset:
         input_columns=tuple(columns) if any(column.categories for column in columns) else (),
         parts=part_of_row(table.columns[given[0]], layout.parts) if given else None,
         series=layout.series,
+        tiles=layout.tiles if whole_image else None,
         source=(table, layout),
     )
 
@@ -140,4 +142,4 @@ def table_of(dataset: Dataset) -> tuple[Table, Layout]:
     else:
         outputs = list(map(Column, numbered("d", len(targets.low)), targets.values.T))
     roles: list[Role] = ["input" if at < len(inputs) else "target" for at in range(len(inputs) + len(outputs))]
-    return Table((*inputs, *outputs)), Layout(roles=roles, picture=dataset.picture)
+    return Table((*inputs, *outputs)), Layout(roles=roles, picture=dataset.picture, tiles=dataset.tiles)

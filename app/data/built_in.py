@@ -6,7 +6,7 @@ from functools import partial
 from string import ascii_uppercase, digits
 from typing import Any
 
-from app.data import collected, generators
+from app.data import clouds, collected, generators
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.engine.messages import Message, Refusal, _
@@ -69,6 +69,10 @@ def _generated(title: str, group: str, make: Callable[..., Dataset], size: int, 
     return BuiltIn(Message(title), group, make, {"size": size, "noise": noise}, test_share=0.25)
 
 
+def _cloud(title: str, make: Callable[..., Dataset], **options: float) -> BuiltIn:
+    return BuiltIn(Message(title), _("For self-organisation"), make, options, families=("self_organising",))
+
+
 BUILT_IN = {
     **_gates(bipolar=False),
     "blobs": _generated(_("Two blobs"), _POINTS, partial(generators.blobs, count=2), 200, 0.1),
@@ -84,6 +88,13 @@ BUILT_IN = {
     "alphabet": _characters(_("Letters A to Z, 9 × 7"), ascii_uppercase, 1040),
     "numerals": _characters(_("Digits, 9 × 7"), digits, 200),
     "digits": BuiltIn(Message(_("Handwritten digits, 8 × 8")), _PICTURES, collected.digits, test_share=0.25),
+    "square": _cloud(_("Points in a square"), clouds.scattered, size=600),
+    "cities": _cloud(_("Cities"), clouds.scattered, size=30),
+    "colours": _cloud(_("Colours"), partial(clouds.scattered, names=clouds.COLOUR_NAMES), size=500),
+    "drift": _cloud(_("A drifting stream"), clouds.drift, size=600, noise=0.04),
+    "patches": _cloud(_("Four patches, 7 × 7"), clouds.patches, size=48, noise=0.1),
+    "pointer": _cloud(_("Pointer, 8 × 8"), clouds.pointer, size=64, noise=0.02),
+    "still_life": _cloud(_("An image in blocks"), clouds.still_life),
     **_gates(bipolar=True),
 }
 
@@ -100,4 +111,4 @@ def with_defaults(choice: DataChoice, defaults: Mapping[str, Any] | None = None)
 def make(choice: DataChoice) -> Dataset:
     entry = BUILT_IN[choice.name]
     options = {option: getattr(with_defaults(choice), option) for option in entry.options}
-    return entry.make(**options, **({"seed": choice.seed} if "noise" in options else {}))
+    return entry.make(**options, **({"seed": choice.seed} if options.keys() & {"noise", "size"} else {}))

@@ -31,6 +31,7 @@ class Dataset:
     input_columns: tuple[InputColumn, ...] = ()  # as the user gives them, if some name categories
     parts: Integers | None = None  # a given split: 0 for training, 1 for validation, 2 for test
     series: bool = False  # rows are moments in time; the inputs begin with the targets' own columns
+    tiles: tuple[int, int] | None = None  # rows and columns of blocks, where the rows make up one image
     source: tuple[Table, Layout] | None = None  # what a stored set was built from
 
     def __post_init__(self) -> None:

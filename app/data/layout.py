@@ -40,6 +40,9 @@ class Layout(Strict):
     picture: Annotated[
         tuple[_Count, _Count] | None, Field(description="Rows and columns, where the inputs are pixels.")
     ] = None
+    tiles: Annotated[
+        tuple[_Count, _Count] | None, Field(description="Rows and columns of blocks, where the rows make up one image.")
+    ] = None
     series: Annotated[
         bool, Field(description="Rows are moments: targets are predicted from earlier rows' targets and inputs.")
     ] = False

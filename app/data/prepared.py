@@ -25,7 +25,8 @@ class Prepared:
     def fitted(cls, split: Split, model: Model[Any]) -> Self:
         method, training = model.settings.scaling, np.arange(split.training)
         targets = fit_targets(method, split.targets.take(training), model.output_range, model.answers_in_levels)
-        inputs = fit_inputs(method, split.features[training], pixels=split.dataset.picture is not None)
+        features = split.features[training]
+        inputs = fit_inputs(model.input_scaling(features), features, pixels=split.dataset.picture is not None)
         if method == "auto" and model.centres_inputs:
             inputs = Scaler(Scaler.standard(split.features[training]).offset, np.ones(model.task.inputs))
         return cls(split, inputs, targets, model.answers_in_levels)

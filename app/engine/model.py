@@ -73,7 +73,7 @@ class Model(ABC, Generic[S]):
     targets: ClassVar[TargetUse] = "any"
     taught: ClassVar[tuple[Teaching, ...]] = ()  # its kinds of learning, where family and targets do not tell them
     options_class: ClassVar[type[Options]] = Options
-    pace: ClassVar[Literal["slow", "usual", "fast"]] = "usual"  # at which Play is worth watching
+    pace: ClassVar[Literal["slow", "stream", "usual", "fast"]] = "usual"  # at which Play is worth watching
     analyses: ClassVar[tuple[str, ...]] = ()  # those of its Analysis tab, the first to open first
     learns: ClassVar[bool] = True  # false where the weights are only ever set by hand
     quiet_epoch: ClassVar[StopReason | None] = None  # what an epoch with no correction means
@@ -126,6 +126,10 @@ class Model(ABC, Generic[S]):
     def centres_inputs(self) -> bool:
         """Automatic scaling is to take away each input's mean, and nothing else."""
         return False
+
+    def input_scaling(self, inputs: Floats) -> str:
+        """The method for these unscaled training inputs. A rule with needs of its own says here what `auto` means."""
+        return self.settings.scaling
 
     def check_inputs(self, inputs: Floats) -> None:
         """Refuse scaled training inputs that the rule cannot work with."""
@@ -194,9 +198,9 @@ class Model(ABC, Generic[S]):
     def respond(self, machine: Any, inputs: Floats) -> Floats:
         """The outputs for each row of scaled inputs."""
 
-    def answer(self, machine: Any, inputs: Floats, options: Any) -> Answer:
+    def answer(self, run: "Run", inputs: Floats, options: Any) -> Answer:
         """`respond` for users: with the options of `options_class`, and with whatever else the model can tell."""
-        return Answer(self.respond(machine, inputs))
+        return Answer(run.respond(inputs))
 
     def explain(self, step: "Step") -> Explanation:
         """A step's arithmetic, with results read from `step.after`. See docs/arithmetic.md."""

@@ -9,9 +9,28 @@ from app.engine.layered.mlp import Mlp
 from app.engine.layered.perceptron import Perceptron
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
+from app.engine.prototypes.adaptive import AdaptiveKohonen
+from app.engine.prototypes.art import Art
+from app.engine.prototypes.competitive import Competitive
+from app.engine.prototypes.counterprop import Counterprop
+from app.engine.prototypes.kohonen import Kohonen
+from app.engine.prototypes.lvq import Lvq
 
 MODELS: dict[str, type[Model[Any]]] = {
-    model.name: model for model in (McCullochPitts, Perceptron, Adaline, Madaline, Mlp)
+    model.name: model
+    for model in (
+        McCullochPitts,
+        Perceptron,
+        Adaline,
+        Madaline,
+        Mlp,
+        Competitive,
+        AdaptiveKohonen,
+        Kohonen,
+        Lvq,
+        Counterprop,
+        Art,
+    )
 }
 
 

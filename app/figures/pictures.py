@@ -16,6 +16,12 @@ _PALETTE = b"".join(bytes.fromhex(colour) * _LEVELS for colour in _COLOURS)
 _OPACITY = bytes(np.linspace(0, 255, _LEVELS).astype(np.uint8)) * STYLES
 
 
+def _data_url(image: Image.Image, **options: bytes) -> str:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=2, **options)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
 def class_picture(styles: Integers, strength: Floats) -> str:
     """A data URL. The first row is the top; strength runs from 0 to 1."""
     level = np.fmax(np.fmin(strength, 1), 0) * (_LEVELS - 1) + 0.5
@@ -23,9 +29,12 @@ def class_picture(styles: Integers, strength: Floats) -> str:
     used = (int(indices.max()) // _LEVELS + 1) * _LEVELS
     image = Image.frombytes("P", indices.shape[::-1], indices.tobytes())
     image.putpalette(_PALETTE[: 3 * used])
-    file = io.BytesIO()
-    image.save(file, "PNG", transparency=_OPACITY[:used], compress_level=2)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    return _data_url(image, transparency=_OPACITY[:used])
+
+
+def colour_picture(pixels: Floats) -> str:
+    """Greys, or RGB or RGBA along a third axis, from 0 to 1. These keep their colours in both themes."""
+    return _data_url(Image.fromarray((np.fmax(np.fmin(pixels, 1), 0) * 255 + 0.5).astype(np.uint8)))
 
 
 def signed_picture(values: Floats) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from app.figures.error_curve import ErrorCurve
 from app.figures.fit import Fit
 from app.figures.gallery import Gallery
+from app.figures.prototypes import choosing
 from app.figures.scene import Figure, Scene
 from app.figures.separation import Separation
 from app.figures.series import series_chart
@@ -23,6 +24,7 @@ def response(scene: Scene) -> Figure:
 
 
 FIGURES: dict[str, Callable[[Scene], Figure]] = {
+    **choosing.FIGURES,
     "topology": Topology,
     "response": response,
     "curve": ErrorCurve,

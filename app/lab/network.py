@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from app.data.categories import coded_rows
+from app.data.census import Census
 from app.data.dataset import Dataset
 from app.data.prepared import Prepared, metric_name
 from app.engine.answers import Answer, Options
@@ -16,6 +17,7 @@ from app.engine.curve import MAX_EPOCH
 from app.engine.diagnosis import Diagnosis
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
+from app.engine.prototypes.model import Competing
 from app.engine.run import NEVER, NO_RULES, Outcome, Run
 from app.engine.stopping import CONVERGING, StopReason, StopRules
 from app.lab.data_notes import data_notes
@@ -137,12 +139,14 @@ class Network:
         options, split = options or self.model.options_class(), self.data.split
         with np.errstate(all="ignore"):
             rows = numbers if options.backwards else self.data.encode(numbers)
-            answer = self.model.answer(self.run.new_machine(), rows, options)
+            answer = self.model.answer(self.run, rows, options)
             outputs = answer.outputs if options.backwards else self.data.decode(answer.outputs)
         for row in np.flatnonzero(~np.isfinite(outputs).all(axis=1)):
             raise Refusal(_("The output for row %(row)s is too large to hold in a number."), row=int(row) + 1)
         classifies = split.supervised and split.targets.are_classes and not options.backwards
         labels = split.targets.labels(self.data.rounded(answer.outputs)) if classifies else answer.labels
+        if labels and isinstance(self.model, Competing) and self.model.named_by_classes and split.targets.are_classes:
+            labels = Census(self.run, self.data).labels(labels)
         return Answer(outputs, labels, answer.extras)
 
     def goal_of(self, steps: Steps) -> Goal:

@@ -46,6 +46,8 @@ def weight_arrays(given: dict[str, list[Any]], own: Arrays) -> Arrays:
     """Nested lists as arrays. A flat list serves for a matrix of one row or one column."""
     arrays = {}
     for name, table in given.items():
+        if not table and name in own and not own[name].size:  # a layer that has yet to make its first unit
+            continue
         array = as_numbers(table, f"weights.{name}", WEIGHT_CEILING)
         flat = not isinstance(table[0], list)
         if flat and name in own and len(array) == own[name].size == max(own[name].shape):

@@ -23,6 +23,7 @@ class Answers:
     wanted: Floats | None
     outputs: Floats  # in the data's units
     labels: list[Any] | None
+    units: list[int | None] | None = None  # the winners, where units compete
 
     @cached_property
     def rounded(self) -> Floats | None:
@@ -71,4 +72,4 @@ def answers_to(network: Network, test: Matched) -> Answers:
         series = continued(split, test)[-len(inputs) - split.choice.window :]
         inputs, wanted = windows_of(series, split.choice.window), inputs[:, : len(split.targets.low)]
     answer = network.answer_to(inputs)
-    return Answers(network, inputs, wanted, answer.outputs, answer.labels)
+    return Answers(network, inputs, wanted, answer.outputs, answer.labels, answer.extras.get("units"))

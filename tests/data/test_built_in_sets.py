@@ -88,7 +88,9 @@ def test_an_option_that_a_set_does_not_take_is_refused():
         notebook.create(model="mlp", dataset={"name": "xor", "noise": 0.1})
 
 
-@pytest.mark.parametrize("name", built_in.BUILT_IN)
+@pytest.mark.parametrize(
+    "name", [it for it in built_in.BUILT_IN if built_in.make(DataChoice(name=it)).targets.low.size]
+)
 def test_the_default_mlp_improves_on_every_set(name):
     errors = notebook.step(notebook.create(model="mlp", dataset=name, seed=1), unit="epoch", count=200).history()[
         "error"

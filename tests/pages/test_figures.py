@@ -8,7 +8,8 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
-from app.data.built_in import BUILT_IN
+from app.data.built_in import BUILT_IN, make
+from app.data.choice import DataChoice
 from app.engine.registry import MODELS
 from app.figures.lines import weights_for_line
 from app.figures.scene import Scene
@@ -59,7 +60,8 @@ def test_every_models_example_draws_before_and_after_training(name):
 
 @pytest.mark.parametrize("dataset", [name for name in BUILT_IN if "x1" not in name and "x2" not in name])
 def test_every_built_in_set_draws(dataset):
-    assert "<image" in drawn(notebook.step(notebook.create(model="mlp", dataset=dataset, seed=1), unit="epoch"))
+    model = "mlp" if make(DataChoice(name=dataset)).targets.values.size else "kohonen"
+    assert "<image" in drawn(notebook.step(notebook.create(model=model, dataset=dataset, seed=1), unit="epoch"))
 
 
 @pytest.mark.parametrize("case", AWKWARD)

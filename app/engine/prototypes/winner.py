@@ -10,7 +10,10 @@ from app.engine.arrays import Floats, Integers
 from app.engine.compiling import inlined, kernel
 from app.engine.lanes import LANES, Lanes, aligned_zeros, all_within, load, multiply_add, same, spread, store
 
+_ABREAST = 4 * LANES
 
+
+@inlined
 def padded(units: int) -> int:
     return -(-units // LANES) * LANES
 
@@ -32,9 +35,30 @@ def _eight_distances(columns: Floats, first: int, inputs: Floats, row: int) -> L
     size, width = columns.shape
     squares = same(0.0)
     for i in range(size):
-        gap = spread(inputs, row * size + i) - load(columns, i * width + first)
-        squares = multiply_add(gap, gap, squares)
+        squares = _add_square(squares, spread(inputs, row * size + i) - load(columns, i * width + first))
     return squares
+
+
+@inlined
+def _add_square(squares: Lanes, gap: Lanes) -> Lanes:
+    return multiply_add(gap, gap, squares)
+
+
+@inlined
+def _many_distances(columns: Floats, first: int, inputs: Floats, row: int, distances: Floats) -> None:
+    """Four sums side by side, since each addition to one of them has to wait for the last."""
+    size, width = columns.shape
+    a = b = c = d = same(0.0)
+    for i in range(size):
+        x, at = spread(inputs, row * size + i), i * width + first
+        a = _add_square(a, x - load(columns, at))
+        b = _add_square(b, x - load(columns, at + LANES))
+        c = _add_square(c, x - load(columns, at + 2 * LANES))
+        d = _add_square(d, x - load(columns, at + 3 * LANES))
+    store(distances, first, a)
+    store(distances, first + LANES, b)
+    store(distances, first + 2 * LANES, c)
+    store(distances, first + 3 * LANES, d)
 
 
 @inlined
@@ -53,9 +77,24 @@ def least(values: Floats, units: int) -> int:
 @inlined
 def nearest(columns: Floats, units: int, inputs: Floats, row: int, distances: Floats) -> int:
     """The unit nearest to `inputs[row]`. Every unit's squared distance is left in `distances`."""
-    for first in range(0, units, LANES):
+    whole = padded(units) // _ABREAST * _ABREAST
+    for first in range(0, whole, _ABREAST):
+        _many_distances(columns, first, inputs, row, distances)
+    for first in range(whole, units, LANES):
         store(distances, first, _eight_distances(columns, first, inputs, row))
     return least(distances, units)
+
+
+@inlined
+def strongest(columns: Floats, units: int, inputs: Floats, row: int, costs: Floats) -> int:
+    """The unit with the largest net = w·x. Every unit's −net is left in `costs`, so that the least still wins."""
+    size, width = columns.shape
+    for first in range(0, units, LANES):
+        net = same(0.0)
+        for i in range(size):
+            net = multiply_add(spread(inputs, row * size + i), load(columns, i * width + first), net)
+        store(costs, first, 0.0 - net)
+    return least(costs, units)
 
 
 @inlined

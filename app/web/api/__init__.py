@@ -15,6 +15,7 @@ from app.web.api import (
     sensitivity,
     testing,
     timeline,
+    units,
     workspaces,
 )
 from app.web.errors import PROBLEM_TYPE, Problem
@@ -43,6 +44,7 @@ for _part in (
     datasets,
     making,
     networks,
+    units,
     testing,
     sensitivity,
     analyses,

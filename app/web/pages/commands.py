@@ -1,10 +1,10 @@
 """What a live page can ask for: {"do": name, ...}."""
 
-from app.web.pages import arithmetic, edit_commands, run_commands, view_commands
+from app.web.pages import arithmetic, edit_commands, run_commands, units, view_commands
 from app.web.pages.session import Command
 
 COMMANDS: dict[str, Command] = (
-    run_commands.COMMANDS | edit_commands.COMMANDS | view_commands.COMMANDS | arithmetic.COMMANDS
+    run_commands.COMMANDS | edit_commands.COMMANDS | view_commands.COMMANDS | arithmetic.COMMANDS | units.COMMANDS
 )
 # A pointer sends these in streams, of which only the newest matters.
-STREAMED = {"rewind", "line"}
+STREAMED = {"rewind", "line", "retrace"}

@@ -16,7 +16,7 @@ from app.engine.settings import PRESETS
 from app.figures.scene import Figure
 from app.web.pages.bench import Bench, display_name
 from app.web.pages.forms import FormField, form_fields
-from app.web.pages.view import SPEEDS
+from app.web.pages.view import Speed, speeds_for
 
 _MEASURING_SECONDS = 0.001
 
@@ -28,11 +28,14 @@ class Panel(Figure):
 
 class Controls(Panel):
     template = "lab/controls.html"
-    speeds = SPEEDS
+
+    @property
+    def speeds(self) -> tuple[Speed, ...]:
+        return speeds_for(self.network)
 
     @property
     def key(self) -> Hashable:
-        return self.bench.is_training, self.speed
+        return self.bench.is_training, self.speeds, self.speed
 
     @property
     def speed(self) -> int:

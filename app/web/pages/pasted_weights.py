@@ -30,7 +30,7 @@ def read_weights(text: str, network: Network, bias_first: bool) -> Any:
     weights = {}
     for name, array in own.items():
         if array.ndim == 2:
-            bias = "b" + name[1:]
+            bias = "" if name.islower() else "b" + name[1:]
             width = array.shape[1] + (bias in own)
             rows, numbers = numbers[: len(array) * width].reshape(-1, width), numbers[len(array) * width :]
             if bias in own:

@@ -23,7 +23,7 @@ _WORK = 3e7  # weights times rows that a confusion matrix may cost while trainin
 
 
 def window(first: int, size: int, length: int) -> range:
-    start = min(first, (size - 1) // length * length)
+    start = min(first, max(size - 1, 0) // length * length)
     return range(start, min(start + length, size))
 
 
@@ -52,10 +52,10 @@ class WeightsTab(Panel):
         tables: list[WeightTable] = []
         for name, values in weights.items():
             if values.ndim == 2:
-                bias = "b" + name[1:] if "b" + name[1:] in weights else None
+                bias = "b" + name[1:] if "b" + name[1:] in weights.keys() - {name} else None
                 biases = weights[bias] * shown_sign(self.network, bias) if bias else None
                 spans = window(view.first_neuron, len(values), PAGE), window(view.first_source, values.shape[1], PAGE)
-                reads_inputs = not tables and values.shape[1] == self.network.model.task.inputs
+                reads_inputs = (not tables or name.islower()) and values.shape[1] == self.network.model.task.inputs
                 tables.append(WeightTable(name, values, bias, biases, *spans, reads_inputs))
         return tables
 

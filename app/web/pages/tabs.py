@@ -13,6 +13,7 @@ from app.web.pages.bench import Bench
 from app.web.pages.panels import Panel
 from app.web.pages.tables import HistoryTab, OutputsTab, WeightsTab
 from app.web.pages.testing.tabs import ForecastTab, TestTab
+from app.web.pages.units import UnitsTab, competes
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ def _forecasts(network: Network) -> bool:
 TABS = {
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
+    "units": Tab(_("Units"), UnitsTab, competes),
     "outputs": Tab(_("Outputs"), OutputsTab, lambda network: network.data.split.supervised),
     "analysis": Tab(_("Analysis"), AnalysisTab, lambda network: bool(analyses_for(network)), tall=True),
     "test": Tab(_("Test"), TestTab, lambda network: not _forecasts(network), tall=True),
@@ -47,6 +49,8 @@ def open_tab(bench: Bench) -> str:
     if bench.view.tab and bench.view.tab in tabs_for(bench.network):
         return bench.view.tab
     split = bench.network.data.split
+    if competes(bench.network) and not split.supervised:
+        return "units"
     return "outputs" if split.supervised and split.targets.kind == "one_hot" else "weights"
 
 

@@ -16,8 +16,13 @@ class Speed(NamedTuple):
 
 
 SPEEDS = (*(Speed(rows, False) for rows in (1, 2, 5)), *map(Speed, (2, 5, 10, 30, 100, 300, 1000, None)))
+_STREAM_SPEEDS = (*(Speed(rows, False) for rows in (1, 10, 60)), *SPEEDS[3:])  # a stream is one long epoch
 Index = Annotated[int, Field(ge=0, le=1_000_000)]
 Short = Annotated[str, Field(max_length=40)]
+
+
+def speeds_for(network: Network) -> tuple[Speed, ...]:
+    return _STREAM_SPEEDS if network.model.pace == "stream" else SPEEDS
 
 
 class View(Strict):
@@ -50,6 +55,8 @@ class View(Strict):
     def speed_for(self, network: Network) -> int:
         if self.speed is not None:
             return self.speed
+        if network.model.pace == "stream":
+            return _STREAM_SPEEDS.index(Speed(60, False))
         if network.model.pace != "usual":
             return SPEEDS.index(Speed(2, False) if network.model.pace == "slow" else Speed(1000))
         if not network.data.in_levels:
@@ -62,5 +69,5 @@ class View(Strict):
         return network.run.last_row if network.run.step and (slow_play or network.status == "ready") else None
 
     def rows_per_second(self, network: Network) -> float | None:
-        speed = SPEEDS[self.speed_for(network)]
+        speed = speeds_for(network)[self.speed_for(network)]
         return speed.per_second and speed.per_second * (network.run.examples.training if speed.epochs else 1)

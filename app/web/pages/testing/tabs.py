@@ -111,6 +111,10 @@ class TestTab(_Trial):
             columns.append(Shown(_("target"), found.desired_labels, "label"))
         elif found.wanted is not None:
             columns += _each("%(name)s", "d", found.wanted, "fixed" if named else "exact")
+        if found.units is not None:
+            columns.append(Shown(_("unit"), [None if it is None else it + 1 for it in found.units], "label"))
+            if not split.supervised:
+                return columns + ([] if found.labels is found.units else [Shown(_("answer"), found.labels, "label")])
         columns += _each("%(name)s", "y", found.outputs, "exact" if self.network.data.in_levels else "fixed")
         if found.rounded is not None and len(split.targets.low) > 1 and not self.network.data.in_levels:
             columns += _each(_("%(name)s rounded"), "y", found.rounded, "exact")

@@ -1,0 +1,1 @@
+"""Figures for the models whose units compete."""
