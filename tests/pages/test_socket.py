@@ -17,11 +17,20 @@ def answer(socket, **command):
     return socket.receive_json()["content"]
 
 
-def test_another_workspace_and_another_site_get_no_socket(api):
+def test_another_site_gets_no_socket(api):
     network = api.create(model="mlp", dataset="xor")
-    for caller, headers in [(Api(api.client), {}), (api, {"origin": "http://elsewhere.test"})]:
-        with pytest.raises(WebSocketDisconnect), connect(caller, network, **headers):
-            pass
+    with pytest.raises(WebSocketDisconnect), connect(api, network, origin="http://elsewhere.test"):
+        pass
+
+
+def test_a_deleted_network_and_another_workspaces_only_send_the_page_away(api):
+    kept, deleted = (api.create(model="mlp", dataset="xor") for _ in range(2))
+    api.call("DELETE", f"/networks/{deleted['id']}")
+    for caller, network in [(Api(api.client), kept), (api, deleted)]:
+        with connect(caller, network) as socket:
+            assert socket.receive_json() == {"go": "/networks"}
+            with pytest.raises(WebSocketDisconnect):
+                socket.receive_json()
 
 
 def test_another_workspace_gets_no_page(api):

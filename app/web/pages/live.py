@@ -137,12 +137,15 @@ async def live(
     language: Tongue,
 ) -> None:
     # What no page of ours sends, such as text that is not a command, ends the connection.
-    with contextlib.suppress(NotFound, ValueError, KeyError, TypeError, RecursionError):
-        if visitor:
-            async with lab.networks.watch(visitor, ids) as viewer:
-                await socket.accept()
-                own_sets = await lab.datasets.names(visitor)
-                session = Session(lab, visitor, viewer, language, root_of(socket), own_sets=own_sets)
-                return await Live(socket, session, layout).run()
+    with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
+        await socket.accept()
+        with contextlib.suppress(NotFound):
+            if visitor:
+                async with lab.networks.watch(visitor, ids) as viewer:
+                    own_sets = await lab.datasets.names(visitor)
+                    session = Session(lab, visitor, viewer, language, root_of(socket), own_sets=own_sets)
+                    return await Live(socket, session, layout).run()
+        # A page whose network was deleted while it was hidden would otherwise reconnect for ever.
+        await socket.send_json({"go": f"{root_of(socket)}/networks"})
     await socket.close(_POLICY_VIOLATION)
     return None
