@@ -14,6 +14,7 @@ _INPUT_NAME = re.compile(r"(x|in|input|entrada|pixel)[ _]?\d+", re.IGNORECASE)
 _TARGET_NAME = re.compile(
     r"(d|y|class|classe|label|r[óo]tulo|target|alvo|out|output|sa[íi]da|desired|desejad[oa])[ _]?\d*", re.IGNORECASE
 )
+_SIGNS = [(sign,) for sign in ("->", "=>", "→", "=", ":", "&", "\\\\")]
 _PATTERN_PIXELS = 15  # a 5 × 3 digit; narrower tables of 0 and ±1 are truth tables
 
 _BIAS = _("Column %(name)s is always −1, a bias input. It is ignored, since every neuron has its own bias.")
@@ -42,7 +43,8 @@ def _set_aside(table: Table, at: int, patterns: bool) -> tuple[Role, str] | None
         if None not in parts and "training" in parts:
             return "split", _SPLIT
         names_rows = len(column.texts) == count > 4 and not (patterns or _TARGET_NAME.fullmatch(column.name))
-        useless = names_rows or "" in column.texts[:1] or len(column.texts) > MAX_CLASSES
+        is_sign = column.texts in _SIGNS  # as in 0 1 -> 1
+        useless = names_rows or is_sign or "" in column.texts[:1] or len(column.texts) > MAX_CLASSES
         return ("ignore", _FREE_TEXT) if useless else None
     at_an_end = at in (0, len(table.columns) - 2) and len(table.columns) > 2
     if at_an_end and count > 1 and not patterns and np.all(column.values == -1):

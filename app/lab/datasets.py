@@ -59,6 +59,11 @@ class Datasets:
         await self._threads.answer(add)
         return await self.get(workspace, dataset_id)
 
+    async def keep(self, workspace: str, name: str, reading: Reading) -> StoredSet:
+        table = reading.whole_table()
+        drawn = Layout(roles=["input"] * len(table.columns), picture=reading.picture) if reading.picture else None
+        return await self.create(workspace, name, table, drawn, reading.notes)
+
     async def get(self, workspace: str, dataset_id: str) -> StoredSet:
         row = await self._threads.answer(partial(self._store.entry, workspace, dataset_id))
         if row is None:

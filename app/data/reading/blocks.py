@@ -9,7 +9,11 @@ from app.data.reading.grid import Grid, Row, extent, filled, sampled
 from app.data.reading.numbers import is_missing, is_number, is_word
 
 COMMENT = re.compile(r"\s*(#|%|//|```)")
-_SUMMARY = re.compile(r"\s*((sub|grand )?tota(l|is|ls)( geral)?|soma|sum|m[ée]dia|mean|average)\s*:?\s*", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"\s*((sub|grand )?tota(l|is|ls)( geral)?|soma|sum|m[ée]dia|mean|average|mediana?|vari[âa]nc(e|ia)"
+    r"|desvio([ -]padr[ãa]o)?|std|standard deviation|m([áa]x|[íi]n)(imo|imum)?)\s*:?\s*",
+    re.IGNORECASE,
+)
 _OCTAVE_VARIABLE = re.compile("# name: ")
 _LONGEST_ASIDE = 5
 

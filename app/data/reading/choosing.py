@@ -1,20 +1,21 @@
 """Which sheet, and which table on it."""
 
 from app.data.reading.blocks import Block, find_blocks, some_rows, usual
-from app.data.reading.grid import UNREADABLE, Grid, check_size, extent, filled, listed
+from app.data.reading.grid import UNREADABLE, Grid, extent, filled, listed
 from app.data.reading.overrides import Overrides, Question
 from app.data.reading.tabulating import NO_ROWS
-from app.data.tables import MAX_COLUMNS
 from app.engine.messages import Message, Refusal, _
 
-_MOST_CHOICES = 50
+MOST_CHOICES = 50
+ONE_AFTER_ANOTHER = Message(_("All of them, one after another"))
 
 
 def _width(grid: Grid, block: Block) -> int:
     return usual(map(extent, some_rows(grid.rows, block.data)))
 
 
-def _label(title: str, grid: Grid, block: Block) -> Message:
+def table_label(grid: Grid, block: Block, title: str = "") -> Message:
+    title = title or grid.quote((block.above or block.data)[0])
     values = {"title": title, "rows": len(block.data), "columns": _width(grid, block)}
     return Message(_("%(title)s (%(rows)s rows, %(columns)s columns)"), values)
 
@@ -38,7 +39,7 @@ def choose_sheet(grids: list[Grid], name: str | None) -> Grid:
     tables = [(grid, block) for grid, block in tables if len(block.data) > (1 if block.has_numbers else 5)] or tables
     if len(tables) > 1:
         raise Question(_("The file has several sheets with data. Which one do you want?")).offering(
-            [(_label(grid.name, grid, block), {"sheet": grid.name}) for grid, block in tables[:_MOST_CHOICES]]
+            [(table_label(grid, block, grid.name), {"sheet": grid.name}) for grid, block in tables[:MOST_CHOICES]]
         )
     chosen = tables[0][0] if tables else grids[0]
     others = listed([grid.name for grid in grids if grid is not chosen])
@@ -52,7 +53,6 @@ def _joined(blocks: list[Block]) -> Block:
 
 
 def choose_block(grid: Grid, overrides: Overrides) -> Block:
-    check_size(0, max((extent(row) for row in grid.rows if len(row) > MAX_COLUMNS), default=0))
     blocks = find_blocks(grid)
     if not blocks:
         raise Refusal(UNREADABLE if sum(filled(row) > 0 for row in grid.rows) > 1 else NO_ROWS)
@@ -65,11 +65,8 @@ def choose_block(grid: Grid, overrides: Overrides) -> Block:
         values = {"number": overrides.table, "count": len(blocks)}
         grid.notes.append(Message(_("This is table %(number)s of the %(count)s in the file."), values))
         return blocks[overrides.table - 1]
-    choices = [
-        (_label(grid.quote((block.above or block.data)[0]), grid, block), {"table": number})
-        for number, block in enumerate(blocks[:_MOST_CHOICES], 1)
-    ]
-    together = [(Message(_("All of them, one after another")), {"table": 0})] if joinable else []
+    choices = [(table_label(grid, block), {"table": number}) for number, block in enumerate(blocks[:MOST_CHOICES], 1)]
+    together = [(ONE_AFTER_ANOTHER, {"table": 0})] if joinable else []
     raise Question(_("The file holds %(count)s tables. Which one do you want?"), count=len(blocks)).offering(
         choices + together
     )

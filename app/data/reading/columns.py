@@ -11,6 +11,7 @@ import numpy as np
 from app.data.categories import cell_text
 from app.data.reading import numbers
 from app.data.reading.grid import sampled
+from app.data.reading.labels import one_spelling
 from app.data.reading.numbers import EITHER_WAY, OTHER_MARK, WITH_MARK
 from app.data.reading.overrides import Overrides, Question
 from app.data.table import Cell, Column
@@ -18,6 +19,8 @@ from app.engine.arrays import Floats
 from app.engine.messages import Message, _
 
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_OPENS_WITH_NUMBER = re.compile(r"[-+−(\[{<>~ ]*[.,]?\d")
+_DATE_OR_TIME = re.compile(r"\d+[-/.]\w+[-/.]\d+|\d+:\d\d")
 
 
 def tidy(cell: Cell) -> str:
@@ -39,9 +42,19 @@ def _text_column(name: str, cells: Sequence[Cell], keep_empty: bool) -> Column:
     tidied = {cell: tidy(cell) for cell in set(cells)}
     texts = [tidied[cell] for cell in cells]
     column = Column.of_texts(name, texts)
-    if column.texts[0] == "" and not (keep_empty or _mostly_empty(texts)):
-        column.values[column.values == 0] = np.nan
+    if not (keep_empty or _mostly_empty(texts)):
+        missing = [place for place, text in enumerate(column.texts) if not text or numbers.UNKNOWN.fullmatch(text)]
+        column.values[np.isin(column.values, missing)] = np.nan
     return column
+
+
+def _nearly_numbers(column: Column) -> list[Message]:
+    """12 kg and 1/2 would become categories without a word."""
+    sample = sampled(column.texts)
+    found = [text for text in sample if _OPENS_WITH_NUMBER.match(text) and not _DATE_OR_TIME.match(text)]
+    told = _("Column %(name)s is read as text, because cells like “%(text)s” are not plain numbers.")
+    found = [text for text in found if not numbers.is_number(text)]
+    return [Message(told, {"name": column.name, "text": found[0][:40]})] if 2 * len(found) > len(sample) else []
 
 
 @dataclass
@@ -160,10 +173,11 @@ def typed(
 ) -> Typed:
     """`texts` has the columns that must be text, and whether each may have empty cells."""
     numeric = {at: _Numbers(names[at], own) for at, own in enumerate(cells) if at not in texts and _holds_numbers(own)}
-    columns, marks = [], set()
+    columns, marks, notes = [], set(), []
     for at, name in enumerate(names):
         if (column := numeric.get(at)) is None:
-            columns.append(_text_column(name, cells[at], texts.get(at, False)))
+            columns.append(one_spelling(_text_column(name, cells[at], texts.get(at, False)), overrides.merge_labels))
+            notes += [] if at in texts else _nearly_numbers(columns[-1])
             continue
         mark, groups = column.mark or ".", column.groups
         if overrides.decimal:
@@ -175,4 +189,4 @@ def typed(
         if column.mark or column.doubtful:
             marks.add(mark)
         columns.append(Column(name, column.read(mark, groups)))
-    return Typed(columns, marks, [note for column in numeric.values() for note in column.notes])
+    return Typed(columns, marks, notes + [note for column in numeric.values() for note in column.notes])

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from app.data.reading.numbers import is_number
+from app.data.reading.numbers import UNKNOWN, is_number
 from app.engine.messages import Message, Refusal, _
 
 LISTED_ROWS = 100
@@ -14,6 +14,8 @@ EXTRA = _("lies beyond the last column")
 
 
 def fault_of(text: str) -> str:
+    if UNKNOWN.fullmatch(text):
+        return _("stands for a missing value")
     if is_number(text):
         return _("is not written like the column's other numbers, or is too large")
     return _("is not a number") if text else _("is empty")

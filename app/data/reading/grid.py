@@ -31,6 +31,7 @@ class Grid:
     joiner: str = " "  # what stood between the cells
     uncut: list[str] | None = None  # the lines, if they were cut at spaces, which may have cut names too
     column_lines: list[int] | None = None  # once transposed: the line that each column was
+    starts: list[int] | None = None  # once cut from a wider table: the column at which each row began
 
     def quote(self, at: int) -> str:
         text = self.joiner.join(str(cell) for cell in self.rows[at][:40] if cell != "")
@@ -38,7 +39,9 @@ class Grid:
 
     def place(self, at: int, column: int) -> tuple[int, int]:
         """A cell's line and column in the file."""
-        return (self.column_lines[column], self.lines[at] - 1) if self.column_lines else (self.lines[at], column)
+        if self.column_lines:
+            return self.column_lines[column], self.lines[at] - 1
+        return self.lines[at], column + (self.starts[at] if self.starts else 0)
 
     def mend(self, mends: Sequence[Mend]) -> None:
         rows = dict(zip(self.lines, self.rows, strict=True)) if mends else {}

@@ -10,13 +10,13 @@ from app.data.tables import LARGEST_VALUE
 from app.engine.arrays import Floats
 
 _THIN = "\u00a0\u202f\u2009'"
-_SIGNS = str.maketrans("−–", "--")
+_FOR_PYTHON = str.maketrans("−–dD", "--ee")
 
 
 def _written_with(mark: str, groupers: str) -> str:
     return (
         rf"[-+−–]?(?:(?:[1-9]\d{{0,2}}(?:[{groupers}]\d{{3}})+|\d+)(?:[{mark}]\d+|\.(?<=[{mark}]))?|[{mark}]\d+)"
-        r"(?:[eE][-+−]?\d+)?"
+        r"(?:(?:[eE][-+−]?|[dD][-+])\d+)?"  # Fortran writes 1.0D+00
     )
 
 
@@ -32,6 +32,7 @@ _UNIT = re.compile(rf"{_CURRENCY}|%")
 _MISSING = re.compile(
     r"\s*(|[-–—?.*]+|n/?[ad]|[-+]?(nan|inf|infinity)|null|none|#[\w/]+[!?]|#N/[AD])\s*", re.IGNORECASE
 )
+UNKNOWN = re.compile(r"\?|NA|[Nn]/[AaDd]|NaN|nan|#[\w/]+[!?]|#N/[AD]")  # no one names a class so, unlike "-" and "none"
 
 
 def is_number(cell: Cell) -> bool:
@@ -62,7 +63,7 @@ def value_of(text: str, mark: str) -> float:
     """NaN if it is not a number with that decimal mark."""
     if not WITH_MARK[mark].fullmatch(text):
         return np.nan
-    return float(re.sub(f"[{OTHER_MARK[mark]}{_THIN}]", "", text).replace(",", ".").translate(_SIGNS))
+    return float(re.sub(f"[{OTHER_MARK[mark]}{_THIN}]", "", text).replace(",", ".").translate(_FOR_PYTHON))
 
 
 def _float_or_nan(cell: Cell) -> float:

@@ -9,7 +9,7 @@ from app.data.tables import MAX_COLUMNS
 from app.engine.messages import Message, Refusal, _
 from app.engine.settings import Strict
 
-Separator = Literal["tab", "semicolon", "bar", "comma", "spaces", "wide_spaces"]
+Separator = Literal["tab", "semicolon", "bar", "comma", "spaces", "wide_spaces", "comma_space"]
 Mark = Literal["point", "comma"]
 Encoding = Literal["utf-8", "utf-16", "windows-1252"]
 
@@ -19,6 +19,7 @@ SEPARATORS: dict[Separator, str] = {
     "tab": _("Tab"),
     "spaces": _("Spaces"),
     "wide_spaces": _("Two or more spaces"),
+    "comma_space": _("Comma and space"),
     "bar": _("Vertical bar"),
 }
 MARKS: dict[Mark, str] = {"point": _("Point"), "comma": _("Comma")}
@@ -44,6 +45,15 @@ class Overrides(Strict):
     sheet: Annotated[str | None, Field(max_length=200, description="A sheet's name, as `choices` gives it.")] = None
     table: Annotated[
         int | None, Field(ge=0, description="Which of several tables, from 1; 0 joins tables of one width.")
+    ] = None
+    side: Annotated[
+        Annotated[int, Field(ge=1)] | Literal["stacked", "whole"] | None,
+        Field(description="Which of the tables that stand side by side, from 1, or all of them."),
+    ] = None
+    split_digits: Annotated[bool | None, Field(description="Whether a cell like 00100 is five columns.")] = None
+    pictures: Annotated[bool | None, Field(description="Whether each group of lines is one pattern.")] = None
+    merge_labels: Annotated[
+        bool | None, Field(description="Whether texts that differ only in capitals and accents are one.")
     ] = None
     transpose: Annotated[bool, Field(description="The file has one sample in each column.")] = False
     text_columns: Annotated[

@@ -7,12 +7,14 @@ import numpy as np
 
 from app.data.reading.choosing import choose_block, choose_sheet
 from app.data.reading.damage import Damage
-from app.data.reading.grid import Grid
+from app.data.reading.grid import Grid, check_size, extent
 from app.data.reading.isolation import unpacked
 from app.data.reading.overrides import Encoding, Mark, Overrides, Separator
+from app.data.reading.sides import choose_side
 from app.data.reading.tabulating import tabulate
 from app.data.reading.text import decoded, text_grid
 from app.data.table import Table
+from app.data.tables import MAX_COLUMNS
 from app.engine.messages import Message, Refusal, _
 
 MAX_BYTES = 50_000_000
@@ -39,6 +41,7 @@ class Reading:
     notes: list[Message]
     understood: Understood
     looks_transposed: bool
+    picture: tuple[int, int] | None  # if the file drew each row as one
 
     def whole_table(self) -> Table:
         if self.damage:
@@ -82,9 +85,11 @@ def read(content: bytes, overrides: Overrides | None = None) -> Reading:
     grid.mend(overrides.mends)
     if overrides.transpose:
         grid = grid.transposed()
+    check_size(0, max((extent(row) for row in grid.rows if len(row) > MAX_COLUMNS), default=0))
+    grid = choose_side(grid, overrides.side)
     made = tabulate(grid, choose_block(grid, overrides), overrides)
     marks: list[Mark] = ["comma" if mark == "," else "point" for mark in sorted(made.marks)]
     sideways = not overrides.transpose and _looks_transposed(made.table)
     hint = Message(_("There are far more columns than rows. If each column is a sample, transpose the table."))
     notes = [*made.notes, hint] if sideways else made.notes
-    return Reading(made.table, made.damage, notes, replace(understood, decimal_marks=marks), sideways)
+    return Reading(made.table, made.damage, notes, replace(understood, decimal_marks=marks), sideways, made.picture)

@@ -13,6 +13,8 @@ _BY_PREFERENCE: tuple[Separator, ...] = (*CHARACTERS, "spaces", "wide_spaces")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _CELLS_LOOKED_AT = 150, 60_000, 12
 _WORD = re.compile(r'"([^"]*)"|((?:\S|(?<=\d)[\u00a0\u202f](?=\d{3}\b))+)')
 _REMARK = re.compile(r"(?<=\d)\s{1,80}#\s.*")
+_INNER_SEMICOLON = re.compile(r"\S;\S")
+_TWO_KINDS_OF_COMMA = re.compile(r"\s*-?\d+(,\d+)?(, +-?\d+(,\d+)?)+(, +[^\d,][^,]*)?\s*")
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _UNSPLIT = re.compile(r"[\t;|]|^[-+\d.eE]*[\s,][-+\d.eE\s,]*$")
 
@@ -22,6 +24,8 @@ def split_on_spaces(line: str, separator: Separator) -> list[str]:
         line = _REMARK.sub("", line)
     if separator == "wide_spaces":
         return _WIDE_GAP.split(line.strip())
+    if separator == "comma_space":
+        return re.split(r",\s+", line.strip().removesuffix(","))
     if line.isascii() and '"' not in line:
         return line.split()
     return [quoted or bare for quoted, bare in _WORD.findall(line)]
@@ -39,7 +43,9 @@ def _worth(row: Sequence[str], separator: Separator) -> float:
     if len(row) == 1 and (words or separator != "spaces"):
         return 0
     unsplit = any(_UNSPLIT.search(word) or (separator not in CHARACTERS and "," in word) for word in words)
-    return (1 if len(words) < len(cells) else 0.1) * (0.3 if unsplit else 1)
+    # Semicolons inside a cell tell more against a separator than the lack of numbers does.
+    doubt = 0.05 if separator != "semicolon" and any(_INNER_SEMICOLON.search(word) for word in words) else 0.3
+    return (1 if len(words) < len(cells) else 0.1) * (doubt if unsplit else 1)
 
 
 def _score(rows: Sequence[Sequence[str]], separator: Separator) -> float:
@@ -56,6 +62,12 @@ def _sample(lines: Sequence[str]) -> list[str]:
     return [line[:_SAMPLE_CHARACTERS] for line in used[:count]]
 
 
+def _one_number_or_two(text: str, if_one: Separator) -> Question:
+    return Question(_("Is “%(text)s” one number with a decimal comma, or two numbers?"), text=text[:40]).offering(
+        [(Message(_("One number")), {"separator": if_one}), (Message(_("Two numbers")), {"separator": "comma"})]
+    )
+
+
 def _comma_or_spaces(by_comma: list[list[str]], by_spaces: list[list[str]], overrides: Overrides) -> Separator:
     """0,5 is one number or two."""
     if overrides.decimal:
@@ -68,13 +80,14 @@ def _comma_or_spaces(by_comma: list[list[str]], by_spaces: list[list[str]], over
     if any(re.match(r"0\d", cell) for row in by_comma for cell in row[1:]):
         return "spaces"  # nobody writes 05 for five
     example = next((cell for row in by_spaces[first:] for cell in row if "," in cell), ",")
-    raise Question(_("Is “%(text)s” one number with a decimal comma, or two numbers?"), text=example[:40]).offering(
-        [(Message(_("One number")), {"separator": "spaces"}), (Message(_("Two numbers")), {"separator": "comma"})]
-    )
+    raise _one_number_or_two(example, "spaces")
 
 
 def find_separator(lines: Sequence[str], overrides: Overrides) -> Separator:
     sample = _sample(lines)
+    spaced_out = [line for line in sample if _TWO_KINDS_OF_COMMA.fullmatch(line)]  # 0,5, 1,25
+    if 2 * len(spaced_out) > len(sample) and (tight := re.search(r"(?<!\d)\d+,\d+", " ".join(spaced_out))):
+        raise _one_number_or_two(tight[0], "comma_space")
     rows = {separator: [_split(line, separator) for line in sample] for separator in _BY_PREFERENCE}
     scores = {separator: _score(rows[separator], separator) for separator in _BY_PREFERENCE}
     best = max(scores.values())

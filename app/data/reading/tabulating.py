@@ -15,6 +15,7 @@ from app.data.reading.grid import Grid, check_size, extent, filled, listed, padd
 from app.data.reading.headers import find_header
 from app.data.reading.numbers import is_number, is_placeholder
 from app.data.reading.overrides import Overrides
+from app.data.reading.pixels import as_pictures, run_length, with_digits_apart, with_runs_checked
 from app.data.table import Column, Table
 from app.engine.arrays import Flags
 from app.engine.messages import Message, Refusal, _
@@ -29,6 +30,7 @@ class Tabulated:
     damage: Damage | None
     marks: set[str]
     notes: list[Message]
+    picture: tuple[int, int] | None = None
 
 
 def _names_and_rows(grid: Grid, block: Block, told: bool | None) -> tuple[list[str], list[int], list[int]]:
@@ -91,12 +93,18 @@ def tabulate(grid: Grid, block: Block, overrides: Overrides) -> Tabulated:
     cells = {at: own for at in range(width) if (own := flat[at::width])[0] != "" or filled(own)}
     every_name = _distinct([*given, *[""] * (width - len(given))])
     names = {at: every_name[at] for at in cells}
-    texts = {
-        place: at in overrides.text_columns
+    starts = sorted(set(grid.starts or [0]))
+    told = {column - start for column in overrides.text_columns for start in starts}
+    texts = {place: at in told for place, at in enumerate(cells) if at in told or at in grid.text_columns}
+    runs = {
+        place: length
         for place, at in enumerate(cells)
-        if at in overrides.text_columns or at in grid.text_columns
+        if place not in texts and (length := run_length(cells[at], overrides.split_digits, at + starts[0]))
     }
+    texts |= dict.fromkeys(runs, True)
     read = typed(list(names.values()), list(cells.values()), texts, overrides, grid.joiner)
+    for place, length in runs.items():
+        read.columns[place] = with_runs_checked(read.columns[place], length)
 
     notes = [*grid.notes, *grid.skipping(skipped), *read.notes]
     if empty := [every_name[at] for at, name in enumerate(given) if name and at not in cells]:
@@ -105,9 +113,11 @@ def tabulate(grid: Grid, block: Block, overrides: Overrides) -> Tabulated:
     too_long = np.array([len(grid.rows[at]) > width and extent(grid.rows[at]) > width for at in data])
     bad = faults.any(axis=1) | too_long
     if not bad.any():
-        return Tabulated(Table(tuple(read.columns), bool(given)), None, read.marks, notes)
+        table = with_digits_apart(Table(tuple(read.columns), bool(given)), list(runs))
+        table, picture = as_pictures(table, [grid.lines[at] for at in data], overrides.pictures)
+        return Tabulated(table, None, read.marks, notes, picture)
 
-    table = Table(tuple(_kept(column, ~bad) for column in read.columns), bool(given))
+    table = with_digits_apart(Table(tuple(_kept(column, ~bad) for column in read.columns), bool(given)), list(runs))
     places, columns = np.flatnonzero(bad).tolist(), np.array(list(cells))
     if overrides.drop_damaged:
         if bad.all():

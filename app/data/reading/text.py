@@ -7,14 +7,19 @@ from typing import cast
 import charset_normalizer
 
 from app.data.reading.grid import UNREADABLE, Grid, Row, check_size
+from app.data.reading.labels import rejoin_labels
+from app.data.reading.numbers import is_number
 from app.data.reading.overrides import ENCODINGS, Encoding, Overrides, Separator
 from app.data.reading.separators import CHARACTERS, find_separator, split_on_spaces
 from app.data.table import check_cell_count
 from app.engine.messages import Refusal, _
 
 _CODECS: dict[str, Encoding] = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "windows-1252"}
-_OTHER_FORMAT = re.compile(r"\s*(%PDF|<[?!a-zA-Z]+[^>]*>|\{\s*[\"\\]|\[\s*[\[{])")
+_OTHER_FORMAT = re.compile(r"\s*(%PDF|<[?!a-zA-Z]+[^>]*>|\{\s*[\"\\]|\[[\s\[]*[{\"])")
 _MATRIX = re.compile(r" *(?:\w+ *= *)?\[([^\[\]]*)\];?\s*")
+_NESTED_LISTS = re.compile(r"\s*(\w+ *= *)?[\[{][-+\d.eE,;\s\[\]{}]*")
+_INNER_LIST = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
+_QUOTED_LINE = re.compile(r'"((?:[^"]|"")*+)"')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LINES_PER_ROW = 3  # blank lines and comments do not count as rows
 
@@ -60,22 +65,35 @@ def _spaced(lines: list[str], separator: Separator) -> Grid:
 
 
 def _without_matrix_syntax(text: str) -> str:
-    """MATLAB's x = [1 2; 3 4]; as plain rows."""
+    """MATLAB's x = [1 2; 3 4]; and Python's or C's nested lists, as plain rows."""
     if literal := _MATRIX.fullmatch(text):
         return re.sub(r";[ \t]*\n?", "\n", literal[1])
+    if _NESTED_LISTS.fullmatch(text) and not re.search(r"\d", _INNER_LIST.sub("", text.rpartition("=")[2])):
+        return "\n".join(row.replace("\n", " ").replace(", ", ",") for row in _INNER_LIST.findall(text))
     return text if re.search(r";[ \t]*\S|sep=;", text) else text.replace(";", "")
+
+
+def _unquoted(lines: list[str]) -> list[str]:
+    """A spreadsheet that failed to split a CSV saves each of its lines as one quoted cell."""
+    if not all(_QUOTED_LINE.fullmatch(line) and re.search("[,;]", line) for line in lines if line):
+        return lines
+    bare = [line[1:-1].replace('""', '"') for line in lines]
+    return lines if all(is_number(line) for line in bare[:100] if line) else bare
 
 
 def text_grid(text: str, overrides: Overrides) -> tuple[Grid, Separator]:
     text = _without_matrix_syntax(text)
     check_size(text.count("\n") // _LINES_PER_ROW, 1)
-    lines = [line if line.strip() else "" for line in text.split("\n")]
+    lines = _unquoted([line if line.strip() else "" for line in text.split("\n")])
     separator = overrides.separator
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):  # Excel's way to name it
         separator = separator or next((name for name, it in CHARACTERS.items() if it == hint[1]), None)
         lines[0] = ""
     separator = separator or find_separator(lines, overrides)
     if separator not in CHARACTERS:
-        return _spaced(lines, separator), separator
+        grid = _spaced(lines, separator)
+        if separator == "spaces" and not overrides.separator:
+            rejoin_labels(grid)
+        return grid, separator
     check_cell_count(text.count(CHARACTERS[separator]))
     return _delimited(lines, CHARACTERS[separator]), separator

@@ -88,7 +88,7 @@ async def _read(lab: TheLab, upload: Upload) -> Reading:
 async def upload_dataset(upload: _Uploaded, lab: TheLab, workspace: Workspace, language: Tongue) -> DatasetShown:
     """A damaged file gets 422 with its `cells`. An ambiguous one gets `choices`, each with the `overrides` to send."""
     reading, name = await _read(lab, upload), upload.name or name_for(upload.file.filename)
-    return shown(await lab.datasets.create(workspace, name, reading.whole_table(), notes=reading.notes), language)
+    return shown(await lab.datasets.keep(workspace, name, reading), language)
 
 
 @router.post("/preview")

@@ -40,7 +40,7 @@ async def take_in(request: Request, lab: TheLab, visitor: Visitor, language: Ton
         return page(request, "data/preview.html", separators=SEPARATORS, marks=MARKS, encodings=ENCODINGS, **shown)
     workspace, token = await own_or_new(lab, visitor)
     name = intake.name or language.say(_("Pasted table"))
-    stored = await lab.datasets.create(workspace, name, reading.table, notes=reading.notes)
+    stored = await lab.datasets.keep(workspace, name, reading)
     response = Response(headers={"HX-Redirect": set_address(request, stored)})
     if token:
         remember(request, response, token)
