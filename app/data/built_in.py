@@ -6,7 +6,7 @@ from functools import partial
 from string import ascii_uppercase, digits
 from typing import Any
 
-from app.data import clouds, collected, generators
+from app.data import clouds, collected, generators, samples
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.engine.messages import Message, Refusal, _
@@ -80,6 +80,12 @@ BUILT_IN = {
     "circles": _generated(_("Circles"), _POINTS, generators.circles, 200, 0.05),
     "double_moon": _generated(_("Double moon"), _POINTS, generators.double_moon, 200, 0.05),
     "spiral": _generated(_("Spirals"), _POINTS, generators.spiral, 250, 0.05),
+    "cloud": BuiltIn(
+        Message(_("Tilted cloud")), _POINTS, samples.cloud, {"size": 80, "noise": 0.35}, families=("self_organising",)
+    ),
+    "waves": _generated(_("Waves"), _OTHERS, samples.waves, 60, 0.05),
+    "two_heaps": _generated(_("Two classes on a line"), _OTHERS, samples.two_heaps, 32, 0.3),
+    "arms": BuiltIn(Message(_("Five slot machines")), _OTHERS, samples.arms, families=("self_organising",)),
     "sine": _generated(_("Sine"), _OTHERS, generators.sine, 80, 0.05),
     "iris": BuiltIn(Message(_("Iris")), _OTHERS, collected.iris, test_share=0.3),
     "wine": BuiltIn(Message(_("Wine")), _OTHERS, collected.wine, test_share=0.3),
@@ -96,6 +102,8 @@ BUILT_IN = {
     "pointer": _cloud(_("Pointer, 8 × 8"), clouds.pointer, size=64, noise=0.02),
     "still_life": _cloud(_("An image in blocks"), clouds.still_life),
     **_gates(bipolar=True),
+    "noise_16": BuiltIn(Message(_("Noise, 16 × 16")), _("Noise"), partial(samples.noise_pictures, 16), families=()),
+    "noise_32": BuiltIn(Message(_("Noise, 32 × 32")), _("Noise"), partial(samples.noise_pictures, 32), families=()),
 }
 
 

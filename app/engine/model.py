@@ -69,6 +69,7 @@ class Model(ABC, Generic[S]):
     examples: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # recipes that its page links to, by title
     default_dataset: ClassVar[str | None] = None  # for a model that makes its own input
     figures: ClassVar[tuple[str, ...]]
+    portrait: ClassVar[Literal["drawing", "plot"]] = "plot"  # the first or second of them, for the gallery
     family: ClassVar[Family] = "supervised"
     targets: ClassVar[TargetUse] = "any"
     taught: ClassVar[tuple[Teaching, ...]] = ()  # its kinds of learning, where family and targets do not tell them

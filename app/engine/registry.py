@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from app.engine.hebbian.hebb import Hebb
+from app.engine.hebbian.linsker import Linsker
+from app.engine.hebbian.oja import Oja
 from app.engine.layered.adaline import Adaline
 from app.engine.layered.madaline import Madaline
 from app.engine.layered.mcculloch_pitts import McCullochPitts
@@ -9,6 +12,9 @@ from app.engine.layered.mlp import Mlp
 from app.engine.layered.perceptron import Perceptron
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
+from app.engine.radial.pnn import Pnn
+from app.engine.radial.rbf import Rbf
+from app.engine.reinforcement.model import Reinforcement
 from app.engine.prototypes.adaptive import AdaptiveKohonen
 from app.engine.prototypes.art import Art
 from app.engine.prototypes.competitive import Competitive
@@ -24,12 +30,18 @@ MODELS: dict[str, type[Model[Any]]] = {
         Adaline,
         Madaline,
         Mlp,
+        Rbf,
+        Pnn,
         Competitive,
         AdaptiveKohonen,
         Kohonen,
         Lvq,
         Counterprop,
         Art,
+        Hebb,
+        Oja,
+        Linsker,
+        Reinforcement,
     )
 }
 

@@ -38,8 +38,8 @@ class ErrorCurve(Figure):
     width = 400
     part_names = PART_NAMES
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, title: str = _("Error")) -> None:
+        self.scene, self.title = scene, title
         self.height = 130 if scene.compact else 196
 
     @cached_property

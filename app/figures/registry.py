@@ -1,27 +1,16 @@
 """The figures that a model can list, by name."""
 
 from collections.abc import Callable
+from functools import partial
 
+from app.engine.messages import _
+from app.figures import critic, fields, hebbian, parzen, radial
 from app.figures.error_curve import ErrorCurve
-from app.figures.fit import Fit
-from app.figures.gallery import Gallery
 from app.figures.prototypes import choosing
+from app.figures.response import response
 from app.figures.scene import Figure, Scene
-from app.figures.separation import Separation
-from app.figures.series import series_chart
 from app.figures.topology import Topology
 from app.figures.truth_table import TruthTable
-
-
-def response(scene: Scene) -> Figure:
-    """The network over its data, in whichever way suits the data."""
-    split = scene.data.split
-    if split.dataset.series and split.supervised:
-        return series_chart(scene)
-    if split.dataset.picture and split.targets.are_classes:
-        return Gallery(scene)
-    return Fit(scene) if split.inputs.shape[1] == 1 else Separation(scene)
-
 
 FIGURES: dict[str, Callable[[Scene], Figure]] = {
     **choosing.FIGURES,
@@ -29,4 +18,16 @@ FIGURES: dict[str, Callable[[Scene], Figure]] = {
     "response": response,
     "curve": ErrorCurve,
     "truth_table": TruthTable,
+    "bumps": radial.bumps,
+    "centres": radial.centres,
+    "densities": parzen.densities,
+    "window_widths": parzen.window_widths,
+    "hebbian": hebbian.drawing,
+    "hebbian_plot": hebbian.plot,
+    "receptive_fields": fields.receptive_fields,
+    "field_profile": fields.field_profile,
+    "undecided_weights": partial(ErrorCurve, title=_("Error: the weights' distance from their limits")),
+    "critic": critic.Critic,
+    "reinforced_plot": critic.plot,
+    "penalty_chance": partial(ErrorCurve, title=_("Error: the chance of a penalty")),
 }

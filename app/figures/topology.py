@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
@@ -43,13 +44,15 @@ class Topology(Figure):
 
     def __init__(self, scene: Scene) -> None:
         assert isinstance(scene.run.model, Layered)
-        self.scene, self.model, self.split = scene, scene.run.model, scene.data.split
+        self._lay_out(scene, scene.run.model.sizes)
+
+    def _lay_out(self, scene: Scene, sizes: tuple[int, ...]) -> None:
+        self.scene, self.split, self.sizes = scene, scene.data.split, sizes
+        self.model = cast(Layered[Any], scene.run.model)
         long_names = len(self.split.dataset.input_names[0]) > 3
         label_room = 104 if long_names and not scene.compact else 58 if self.split.choice.derived else 40
-        self.drawing = drawing_for(
-            self.model.sizes, scene.compact, label_room, 76 if self.split.targets.kind == "one_hot" else 40
-        )
-        self.threshold = self.model.settings.bias_notation == "threshold"
+        self.drawing = drawing_for(sizes, scene.compact, label_room, 76 if self.split.targets.kind == "one_hot" else 40)
+        self.threshold = getattr(self.model.settings, "bias_notation", None) == "threshold"
         self.resizable = scene.editable and "hidden" in type(self.model.settings).model_fields
 
     @property
@@ -113,11 +116,14 @@ class Topology(Figure):
     def _responses(self) -> list[Floats]:
         return self._by_layer(plane_of(self.scene.data, self.scene.axes).grid(self.scene.data, self._side))
 
+    def _reach(self, layer: int) -> tuple[float, float] | None:
+        neurons = self.model.neurons
+        return activation_range(neurons.output if layer == len(self.sizes) - 1 else neurons.hidden)
+
     def _signed_responses(self, layer: int) -> Floats:
         """Each neuron's output over the plane, from −1 (as low as it goes) to 1."""
-        outputs, neurons = self._responses[layer], self.model.neurons
-        is_output = layer == len(self.model.sizes) - 1
-        reach = activation_range(neurons.output if is_output else neurons.hidden) if layer else None
+        outputs, is_output = self._responses[layer], layer == len(self.sizes) - 1
+        reach = self._reach(layer) if layer else None
         targets = self.split.targets
         if is_output and targets.are_classes:
             return 2 * (self.scene.data.decode(outputs) - targets.middle) / (targets.high - targets.low)

@@ -21,6 +21,13 @@ def find_weight(weights: Arrays, part: str) -> tuple[str, tuple[int, ...]] | Non
     return (array, index) if all(at < size for at, size in zip(index, weights[array].shape, strict=True)) else None
 
 
+def column_beside(weights: Arrays, matrix: str) -> str | None:
+    """The array that has one more number for each of a matrix's neurons, such as their biases: the next, if flat."""
+    names = list(weights)
+    after = names[names.index(matrix) + 1 :][:1]
+    return next((name for name in after if weights[name].shape == weights[matrix].shape[:1]), None)
+
+
 def with_weight(weights: Arrays, part: str, value: float) -> dict[str, list[Any]]:
     """The `weights` of an edit that sets one of them."""
     found = find_weight(weights, part)

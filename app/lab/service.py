@@ -10,6 +10,7 @@ from app.lab.data import Shelf
 from app.lab.datasets import Datasets
 from app.lab.networks import Networks
 from app.lab.records import Records
+from app.lab.showcase import Showcase
 from app.lab.threads import Threads
 from app.lab.warmup import Warmup
 from app.store.database import open_database
@@ -42,6 +43,7 @@ class Lab:
     threads: Threads
     warmup: Warmup
     shelf: Shelf
+    showcase: Showcase
 
 
 @contextlib.asynccontextmanager
@@ -52,8 +54,9 @@ async def open_lab(database_url: str) -> AsyncIterator[Lab]:
     shelf = Shelf(DatasetStore(database))
     networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
     datasets = Datasets(DatasetStore(database), threads)
+    showcase = Showcase(networks, threads, warmup)
     try:
-        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup, shelf)
+        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup, shelf, showcase)
     finally:
         compiling.cancel()
         await asyncio.wait([compiling])

@@ -50,6 +50,9 @@ class Warmup:
                 ready.set()
             await process.wait()
 
+    def is_ready(self, model: str) -> bool:
+        return self._ready[model].is_set()
+
     async def ready(self, model: str) -> None:
         if model in self._ready and not self._ready[model].is_set():
             self._wanted[model] = None

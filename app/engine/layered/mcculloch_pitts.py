@@ -58,6 +58,7 @@ class McCullochPitts(Layered[McCullochPittsSettings]):
     title = _("McCulloch-Pitts")
     summary = _("Threshold units that do not learn: you set the weights, and build any logic from them.")
     settings_class = McCullochPittsSettings
+    portrait = "drawing"
     example: ClassVar = {"dataset": "xor"}
     figures = ("topology", "response", "truth_table")
     targets = "classes"

@@ -55,6 +55,7 @@ class Mlp(Descending[MlpSettings]):
     title = _("Multilayer perceptron")
     summary = _("Hidden layers, trained by backpropagation, bend the boundary to any shape.")
     settings_class = MlpSettings
+    portrait = "drawing"
     example: ClassVar = {"dataset": "xor"}
     analyses = ("hidden_space", "error_slice", "sensitivity", "merit")
     presets: ClassVar = {

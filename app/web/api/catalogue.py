@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from app.data.built_in import BUILT_IN
 from app.engine.model import Model
 from app.engine.registry import MODELS
+from app.lab.guide import advice, teaching_of
 from app.web.access import Tongue
 from app.web.language import Language
 
@@ -19,6 +20,8 @@ class ModelEntry(BaseModel):
     title: str
     summary: str
     family: str
+    learning: list[str]
+    suits: list[str]
     settings: dict[str, Any]
     predict_options: dict[str, Any]
     presets: dict[str, dict[str, Any]]
@@ -42,6 +45,8 @@ def _entry(model: type[Model[Any]], language: Language) -> ModelEntry:
         title=title,
         summary=summary,
         family=model.family,
+        learning=list(teaching_of(model)),
+        suits=[language.say(it.problem) for it in advice() if model.name in it.models],
         settings=schema,
         predict_options=model.options_class.model_json_schema()["properties"],
         presets=presets,

@@ -88,6 +88,8 @@ class Setup(Panel):
     def datasets(self) -> list[tuple[str, list[tuple[str, Any]]]]:
         family, current = self.network.model.family, self.network.recipe.dataset.name
         offered = [(name, entry) for name, entry in BUILT_IN.items() if family in entry.families or name == current]
+        if own := self.network.model.default_dataset:
+            offered = [it for it in BUILT_IN.items() if it[1].group == BUILT_IN[own].group or it[0] == current]
         grouped = groupby(offered, lambda item: item[1].group)
         return [(group, [(name, entry.title) for name, entry in entries]) for group, entries in grouped]
 

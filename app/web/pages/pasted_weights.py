@@ -7,6 +7,7 @@ import numpy as np
 
 from app.engine.messages import Refusal, _
 from app.lab.network import Network
+from app.lab.parts import column_beside
 from app.web.language import read_numbers
 from app.web.pages.inspector import shown_sign
 
@@ -30,10 +31,10 @@ def read_weights(text: str, network: Network, bias_first: bool) -> Any:
     weights = {}
     for name, array in own.items():
         if array.ndim == 2:
-            bias = "" if name.islower() else "b" + name[1:]
-            width = array.shape[1] + (bias in own)
+            bias = column_beside(own, name)
+            width = array.shape[1] + bool(bias)
             rows, numbers = numbers[: len(array) * width].reshape(-1, width), numbers[len(array) * width :]
-            if bias in own:
+            if bias:
                 rows = np.roll(rows, -1, axis=1) if bias_first else rows
                 weights[bias] = (rows[:, -1] * shown_sign(network, bias)).tolist()
             weights[name] = rows[:, : array.shape[1]].tolist()

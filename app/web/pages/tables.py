@@ -12,7 +12,7 @@ from app.engine.settings import shown
 from app.figures.confusion import MOST_CLASSES, Confusion, confusion
 from app.figures.error_curve import PART_NAMES
 from app.lab.changes import ChangeMade, changes_of
-from app.lab.parts import part_name
+from app.lab.parts import column_beside, part_name
 from app.web.pages.forms import as_text
 from app.web.pages.inspector import shown_sign, shows_threshold
 from app.web.pages.panels import Panel
@@ -52,7 +52,7 @@ class WeightsTab(Panel):
         tables: list[WeightTable] = []
         for name, values in weights.items():
             if values.ndim == 2:
-                bias = "b" + name[1:] if "b" + name[1:] in weights.keys() - {name} else None
+                bias = column_beside(weights, name)
                 biases = weights[bias] * shown_sign(self.network, bias) if bias else None
                 spans = window(view.first_neuron, len(values), PAGE), window(view.first_source, values.shape[1], PAGE)
                 reads_inputs = (not tables or name.islower()) and values.shape[1] == self.network.model.task.inputs

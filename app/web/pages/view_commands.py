@@ -5,7 +5,7 @@ import contextlib
 from app.engine.messages import NotFound
 from app.engine.settings import Strict
 from app.figures.plot import Plot
-from app.figures.registry import response
+from app.figures.response import response
 from app.figures.scene import OtherCurve
 from app.web.language import read_numbers
 from app.web.pages.bench import display_name

@@ -1,0 +1,1 @@
+"""Learning by correlation: Hebb, Oja and Sanger, and Linsker."""

@@ -1,0 +1,1 @@
+"""Networks of Gaussian bumps: the radial basis function network and the probabilistic one."""
