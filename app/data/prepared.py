@@ -27,8 +27,6 @@ class Prepared:
         targets = fit_targets(method, split.targets.take(training), model.output_range, model.answers_in_levels)
         features = split.features[training]
         inputs = fit_inputs(model.input_scaling(features), features, pixels=split.dataset.picture is not None)
-        if method == "auto" and model.centres_inputs:
-            inputs = Scaler(Scaler.standard(split.features[training]).offset, np.ones(model.task.inputs))
         return cls(split, inputs, targets, model.answers_in_levels)
 
     @cached_property

@@ -54,6 +54,8 @@ def fit_inputs(method: str, training: Floats, pixels: bool = False) -> Scaler:
         return Scaler(np.zeros(count), np.full(count, np.abs(training).max() or 1.0))
     if method == "none" or (method == "auto" and _needs_none(training)):
         return Scaler.identity(count)
+    if method == "centre":
+        return Scaler(Scaler.standard(training).offset, np.ones(count))
     if method == "minmax":
         return Scaler.between(training.min(axis=0), training.max(axis=0), (0, 1))
     return Scaler.standard(training)

@@ -123,11 +123,6 @@ class Model(ABC, Generic[S]):
         """How far a page trains it before showing it, if untrained it has nothing to show. They must be quick."""
         return 0
 
-    @property
-    def centres_inputs(self) -> bool:
-        """Automatic scaling is to take away each input's mean, and nothing else."""
-        return False
-
     def input_scaling(self, inputs: Floats) -> str:
         """The method for these unscaled training inputs. A rule with needs of its own says here what `auto` means."""
         return self.settings.scaling

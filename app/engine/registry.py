@@ -12,15 +12,15 @@ from app.engine.layered.mlp import Mlp
 from app.engine.layered.perceptron import Perceptron
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
-from app.engine.radial.pnn import Pnn
-from app.engine.radial.rbf import Rbf
-from app.engine.reinforcement.model import Reinforcement
 from app.engine.prototypes.adaptive import AdaptiveKohonen
 from app.engine.prototypes.art import Art
 from app.engine.prototypes.competitive import Competitive
 from app.engine.prototypes.counterprop import Counterprop
 from app.engine.prototypes.kohonen import Kohonen
 from app.engine.prototypes.lvq import Lvq
+from app.engine.radial.pnn import Pnn
+from app.engine.radial.rbf import Rbf
+from app.engine.reinforcement.model import Reinforcement
 
 MODELS: dict[str, type[Model[Any]]] = {
     model.name: model

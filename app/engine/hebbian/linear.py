@@ -58,9 +58,9 @@ class Linear(Named[L]):
     def renormalises(self) -> bool:
         return False
 
-    @property
-    def centres_inputs(self) -> bool:
-        return not self.has_teacher
+    def input_scaling(self, inputs: Floats) -> str:
+        """Dividing by the deviations would change the principal axes."""
+        return "centre" if self.settings.scaling == "auto" and not self.has_teacher else self.settings.scaling
 
     @property
     def trail_stride(self) -> int:

@@ -95,6 +95,7 @@ class Counterprop(Prototypes[CounterpropSettings]):
     title = _("Counterpropagation")
     summary = _("A Kohonen layer sorts rows into groups, and a Grossberg layer learns each group's answer.")
     settings_class = CounterpropSettings
+    taught = ("hybrid",)
     figures = ("outstars", "codebook", "curve")
     targets = "any"
     quiet_epoch = "stable"
