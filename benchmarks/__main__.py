@@ -17,6 +17,7 @@ SELECTIONS = {
     "train": "product:training",
     "live": "page:live",
     "rewind": "product:rewinding",
+    "memories": "memories:memories",
     "read": "reading:large_file",
 }
 

@@ -35,6 +35,8 @@ RECIPES = {name: {"model": name, **model.example} for name, model in MODELS.item
     f"mlp-{name}": {"model": "mlp", "dataset": _SPLIT, "settings": chosen} for name, chosen in _MLP_SETTINGS.items()
 }
 
+RECIPES["hopfield"]["dataset"] = "four_digits"  # a tenth of the weights
+
 
 @pytest.fixture(params=RECIPES)
 def create(request):
@@ -80,7 +82,9 @@ def rewind(network, step):
 
 
 def nudged_weights(network):
-    return {"weights": {name: (array * 0.75 + 0.125).tolist() for name, array in network.run.weights.items()}}
+    return {
+        "weights": {name: (array * 0.75 + 0.125).tolist() for name, array in network.run.weights.items() if array.size}
+    }
 
 
 def other_setting(network):

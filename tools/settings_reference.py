@@ -29,6 +29,8 @@ def _code(value: Any) -> str:
 def _values(schema: dict[str, Any], empty: str) -> str:
     if "anyOf" in schema:
         return "; ".join(_values(option, empty) for option in schema["anyOf"])
+    if "const" in schema:
+        return _code(schema["const"])
     if "enum" in schema:
         return ", ".join(map(_code, schema["enum"]))
     if schema["type"] == "null":

@@ -6,7 +6,7 @@ from functools import partial
 from string import ascii_uppercase, digits
 from typing import Any
 
-from app.data import clouds, collected, generators, samples
+from app.data import clouds, collected, generators, patterns, samples
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.engine.messages import Message, Refusal, _
@@ -73,6 +73,10 @@ def _cloud(title: str, make: Callable[..., Dataset], **options: float) -> BuiltI
     return BuiltIn(Message(title), _("For self-organisation"), make, options, families=("self_organising",))
 
 
+def _patterns(title: str, make: Callable[..., Dataset], **options: int) -> BuiltIn:
+    return BuiltIn(Message(title), _("Patterns"), make, options, families=("memories",))
+
+
 BUILT_IN = {
     **_gates(bipolar=False),
     "blobs": _generated(_("Two blobs"), _POINTS, partial(generators.blobs, count=2), 200, 0.1),
@@ -104,6 +108,16 @@ BUILT_IN = {
     **_gates(bipolar=True),
     "noise_16": BuiltIn(Message(_("Noise, 16 × 16")), _("Noise"), partial(samples.noise_pictures, 16), families=()),
     "noise_32": BuiltIn(Message(_("Noise, 32 × 32")), _("Noise"), partial(samples.noise_pictures, 32), families=()),
+    "shapes_12": _patterns(_("Shapes, 12 × 12"), partial(patterns.shapes, 12)),
+    "shapes_20": _patterns(_("Shapes, 20 × 20"), partial(patterns.shapes, 20)),
+    "shapes_32": _patterns(_("Shapes, 32 × 32"), partial(patterns.shapes, 32)),
+    "four_digits": _patterns(_("Four digits, 9 × 5"), patterns.digits),
+    "six_letters": _patterns(_("Six letters, 7 × 5"), patterns.letters),
+    "random_patterns": _patterns(_("Random, 10 × 10"), patterns.random_patterns, size=20),
+    "six_units": _patterns(_("Six units"), patterns.six_units),
+    "letter_pairs": _patterns(_("Pairs: letter and digit"), patterns.letter_pairs),
+    "encoder": _patterns(_("Pairs: 4-2-4 encoder"), patterns.encoder),
+    "uneven": _patterns(_("Uneven frequencies"), patterns.uneven),
 }
 
 

@@ -75,6 +75,8 @@ class Model(ABC, Generic[S]):
     taught: ClassVar[tuple[Teaching, ...]] = ()  # its kinds of learning, where family and targets do not tell them
     options_class: ClassVar[type[Options]] = Options
     pace: ClassVar[Literal["slow", "stream", "usual", "fast"]] = "usual"  # at which Play is worth watching
+    error_pass_answers: ClassVar[bool] = True  # `measure` leaves each row's outputs in `rows.answers`
+    hint: ClassVar[str] = ""  # what to do next on its page, if not to click on links and points
     analyses: ClassVar[tuple[str, ...]] = ()  # those of its Analysis tab, the first to open first
     learns: ClassVar[bool] = True  # false where the weights are only ever set by hand
     quiet_epoch: ClassVar[StopReason | None] = None  # what an epoch with no correction means
@@ -194,9 +196,13 @@ class Model(ABC, Generic[S]):
     def respond(self, machine: Any, inputs: Floats) -> Floats:
         """The outputs for each row of scaled inputs."""
 
-    def answer(self, run: "Run", inputs: Floats, options: Any) -> Answer:
+    def answering(self, run: "Run") -> Any:
+        """What `answer` takes for its machine."""
+        return run.new_machine()
+
+    def answer(self, machine: Any, inputs: Floats, options: Any) -> Answer:
         """`respond` for users: with the options of `options_class`, and with whatever else the model can tell."""
-        return Answer(run.respond(inputs))
+        return Answer(self.respond(machine, inputs))
 
     def explain(self, step: "Step") -> Explanation:
         """A step's arithmetic, with results read from `step.after`. See docs/arithmetic.md."""

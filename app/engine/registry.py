@@ -10,6 +10,11 @@ from app.engine.layered.madaline import Madaline
 from app.engine.layered.mcculloch_pitts import McCullochPitts
 from app.engine.layered.mlp import Mlp
 from app.engine.layered.perceptron import Perceptron
+from app.engine.memories.associator import Associator
+from app.engine.memories.bam import Bam
+from app.engine.memories.boltzmann import Boltzmann
+from app.engine.memories.hamming import Hamming
+from app.engine.memories.hopfield import Hopfield
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
 from app.engine.prototypes.adaptive import AdaptiveKohonen
@@ -32,6 +37,11 @@ MODELS: dict[str, type[Model[Any]]] = {
         Mlp,
         Rbf,
         Pnn,
+        Hamming,
+        Associator,
+        Bam,
+        Hopfield,
+        Boltzmann,
         Competitive,
         AdaptiveKohonen,
         Kohonen,

@@ -212,7 +212,8 @@ class Run:
 
     def _score(self) -> None:
         if self.examples.score:
-            self.scores = self.examples.score(self.rows.answers)
+            answers = self.rows.answers if self.model.error_pass_answers else self.respond(self.examples.inputs)
+            self.scores = self.examples.score(answers)
 
     def _call_loop(self, until_step: int, until_epoch: int, rules: StopRules) -> Ending:
         return self._follow(self._plan(until_step, until_epoch, rules))

@@ -44,6 +44,7 @@ class Figure:
     """
 
     template: ClassVar[str]
+    moving_tag: ClassVar[str] = "svg"  # the element around what `moving` draws
 
     @property
     def key(self) -> Hashable | None:

@@ -16,10 +16,13 @@ class ChangeMade:
     settings: dict[str, Any]
     weights: dict[str, float]
     lesions: Lesions | None
+    stored: list[float] | None
+    forgotten: int | None
 
 
 def changes_of(network: Network) -> list[ChangeMade]:
-    shapes = {name: array.shape for name, array in network.run.weights.items()}
+    # Some arrays gain and lose rows during a run.
+    shapes = {name: (2**31, *array.shape[1:]) for name, array in network.run.weights.items()}
     made, before = [], network.first_settings
     for change in network.timeline.changes:
         settings = {name: value for name, value in (change.settings or {}).items() if value != before.get(name)}
@@ -28,6 +31,8 @@ def changes_of(network: Network) -> list[ChangeMade]:
             for name, cells in (change.weights or {}).items()
             for at, value in cells
         }
-        made.append(ChangeMade(change.step, change.epoch, settings, weights, change.lesions))
+        made.append(
+            ChangeMade(change.step, change.epoch, settings, weights, change.lesions, change.stored, change.forgotten)
+        )
         before = change.settings or before
     return made

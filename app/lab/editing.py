@@ -16,6 +16,7 @@ from app.engine.settings import shown
 from app.engine.stopping import StopRules
 from app.lab.data import Shelf
 from app.lab.network import Goal, Network
+from app.lab.patterns import read_pattern
 from app.lab.recipe import Recipe, draw_seed, weight_arrays
 from app.lab.requests import Edit, NewNetwork
 from app.lab.timeline import MAX_CHANGES, Change, Timeline
@@ -59,7 +60,12 @@ def _needs_new_run(before: Model[Any], after: Model[Any]) -> bool:
 def _first_weights(network: Network) -> Arrays:
     """With the edits made before the first step, and with no link cut."""
     first = network.copy()
-    first.reach(first.head_for(0))
+    changes = first.timeline.changes
+    # Patterns stored by hand are not first weights: a memory starts again empty.
+    by_hand = [at for at, change in enumerate(changes) if change.stored is not None and change.step == 0]
+    first.timeline.end_at(0, 0, by_hand[0] if by_hand else sum(change.step == 0 for change in changes))
+    first.go_to(first.timeline.nearest(0))
+    first.reach(Goal(until_step=0))
     first.run.change(lesions={})
     return first.run.weights
 
@@ -153,6 +159,11 @@ def edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
             change = replace(change, lesions=edit.lesions)
         if change.settings or change.weights or change.lesions is not None:
             _record(network, change, edit.discard_future)
+    now = Change(network.run.step, network.run.epoch)
+    if edit.forget is not None:
+        _record(network, replace(now, forgotten=edit.forget), edit.discard_future)
+    if edit.store:
+        _record(network, replace(now, stored=read_pattern(network, edit.store)), edit.discard_future)
     if edit.stop:
         network.stop = network.stop.overridden_by(edit.stop)
         if network.stopped_by:

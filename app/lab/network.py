@@ -128,18 +128,22 @@ class Network:
 
     def answer(self, inputs: list[Any], chosen: dict[str, Any] | None = None) -> Answer:
         """`predict` with the model's own options, and with all that it can tell."""
+        return self.answer_to(*self.question(inputs, chosen))
+
+    def question(self, inputs: list[Any], chosen: dict[str, Any] | None) -> tuple[Floats, Options]:
+        """A user's rows and options, checked."""
         kind, split = self.model.options_class, self.data.split
         with refusing(known=["inputs", *kind.model_fields]):
             options = kind.model_validate(chosen or {})
         numbers = coded_rows((), inputs, split.task.outputs) if options.backwards else self.checked(inputs)
-        return self.answer_to(numbers, options)
+        return numbers, options
 
     def answer_to(self, numbers: Floats, options: Options | None = None) -> Answer:
         """For rows that are checked already."""
         options, split = options or self.model.options_class(), self.data.split
         with np.errstate(all="ignore"):
             rows = numbers if options.backwards else self.data.encode(numbers)
-            answer = self.model.answer(self.run, rows, options)
+            answer = self.model.answer(self.model.answering(self.run), rows, options)
             outputs = answer.outputs if options.backwards else self.data.decode(answer.outputs)
         for row in np.flatnonzero(~np.isfinite(outputs).all(axis=1)):
             raise Refusal(_("The output for row %(row)s is too large to hold in a number."), row=int(row) + 1)
@@ -212,7 +216,12 @@ class Network:
             indices, values = zip(*cells, strict=True)
             edited[name] = own[name]
             edited[name].flat[list(indices)] = values
-        self.run.change(model, edited, change.lesions)
+        if change.stored is not None:
+            self.run.store(np.array(change.stored))
+        elif change.forgotten is not None:
+            self.run.forget(change.forgotten)
+        else:
+            self.run.change(model, edited, change.lesions)
         self.applied += 1
 
     def keep_checkpoint(self) -> None:

@@ -50,6 +50,11 @@ class NewNetwork(Strict):
     name: Name | None = None
 
 
+class Pattern(Strict):
+    inputs: Annotated[list[Any], Field(description="One row, as 0/1 or ±1.", examples=[[1, -1, 1, -1, 1, -1]])]
+    targets: Annotated[list[Any] | None, Field(description="Its partner, for a memory of pairs.")] = None
+
+
 class Edit(Strict):
     """A change to a network. Fields that are left out stay as they are."""
 
@@ -63,6 +68,8 @@ class Edit(Strict):
     preset: Annotated[Preset | None, Field(description="Starts a new run. Null means no preset.")] = None
     seed: Annotated[Seed | None, Field(description="Starts a new run. Null draws a seed.")] = None
     first_weights: Annotated[Weights | None, Field(description="Starts a new run from these weights.")] = None
+    store: Annotated[Pattern | None, Field(description="One more pattern for a memory.")] = None
+    forget: Annotated[int | None, Field(description="A memory's pattern, counted from 0.")] = None
     restart: Annotated[bool, Field(description="Starts a new run from the same first weights.")] = False
     discard_future: Annotated[bool, Field(description="Needed for a change behind the newest step.")] = False
 

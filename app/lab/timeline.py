@@ -23,6 +23,8 @@ class Change:
     settings: dict[str, Any] | None = None  # all that are in force from here
     weights: dict[str, list[tuple[int, float]]] | None = None  # by array: (flat index, new value)
     lesions: Lesions | None = None
+    stored: list[float] | None = None  # a pattern given to a memory; this and the next come alone
+    forgotten: int | None = None
 
     def followed_by(self, later: Self) -> Self | None:
         """Both as one, if they edit the same weight at the same step, as the moves of one drag do."""

@@ -24,6 +24,8 @@ ZEROS = {"W1": [[0, 0]] * 3, "b1": [0] * 3, "W2": [[0] * 3], "b2": [0]}
 TWO_BITS = {"inputs": [[0, 0], [0, 1], [1, 0], [1, 1]], "targets": [[0, 0], [0, 1], [0, 1], [1, 0]]}
 MARKUP = {"inputs": [[0], [1], [2]], "targets": ["<b>a</b>", "100%", "%(c)s"]}
 RECIPES = {name: {"model": name, **model.example} for name, model in MODELS.items() if model.analyses} | {
+    "small memory": {"model": "hopfield", "dataset": "six_units"},
+    "swinging": {"model": "hopfield", "dataset": "six_units", "settings": {"update": "synchronous"}},
     "one row": {"model": "adaline", "dataset": ONE_ROW},
     "one row, hidden": {"model": "mlp", "dataset": ONE_ROW},
     "diverged": {"model": "adaline", "dataset": "iris", "settings": {"learning_rate": 900}},
@@ -53,9 +55,12 @@ def test_each_is_drawn_with_labelled_axes_a_sentence_and_a_table_of_finite_numbe
     assert analyses_for(network)
     for name in analyses_for(network):
         page = tab(network, "pt-BR", analysis=name)
-        assert page.select("figure.chart .axes text.name"), (name, page.text)
+        if name == "trials":  # pictures, not a chart
+            assert len(page.select(".strips svg[aria-label]")) == 3 * len(page.select(".strips li")) > 0
+        else:
+            assert page.select("figure.chart .axes text.name"), (name, page.text)
+            assert page.select("details table td")
         assert page.select_one(".comment p").text.strip()
-        assert page.select("details table td")
         assert not page.select("figure b, td b")
         assert not re.search(r"\b(nan|inf)\b", re.sub('href="[^"]*"', "", str(page))), name
 

@@ -13,7 +13,8 @@ class Operation:
         return f"{self.method} {self.path}"
 
     def send(self, api, network, body):
-        return api.request(self.method, self.path.removeprefix("/api").replace("{network_id}", network["id"]), body)
+        path = self.path.removeprefix("/api").replace("{network_id}", network["id"]).replace("{index}", "0")
+        return api.request(self.method, path, body)
 
 
 def _examples(body, schemas):

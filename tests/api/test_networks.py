@@ -119,7 +119,8 @@ def test_rewind_edit_fork_and_undo(api):
     assert (refused.status_code, refused.json()["needs"]) == (409, "discard_future")
     fork = api.post(network, "fork", **change)
     assert (fork["step"], fork["newest_step"], fork["weights"]["b2"]) == (10, 10, [0.25])
-    assert api.get(fork, "changes") == [{"step": 10, "epoch": 2, **change, "weights": {"b2.0": 0.25}}]
+    listed = {"step": 10, "epoch": 2, **change, "weights": {"b2.0": 0.25}, "stored": None, "forgotten": None}
+    assert api.get(fork, "changes") == [listed]
     assert api.get(network) == tenth | {"newest_step": 20}
 
     assert api.post(fork, "undo") == tenth | {"id": fork["id"]}

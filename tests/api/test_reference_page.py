@@ -8,12 +8,13 @@ from bs4 import BeautifulSoup
 from app.main import app
 from tests.api.openapi import operations
 
+XOR, MEMORY = {"model": "mlp", "dataset": "xor"}, {"model": "hopfield", "dataset": "six_units"}
 ON_NETWORKS = [call for call in operations(app.openapi()) if call.path.startswith("/api/networks")]
 
 
 @pytest.mark.parametrize(("call", "body"), [(call, body) for call in ON_NETWORKS for body in call.examples], ids=str)
 def test_every_example_runs(api, call, body):
-    network = api.post(api.create(model="mlp", dataset="xor", seed=1), "step")
+    network = api.post(api.create(**MEMORY if call.path.endswith(("/patterns", "/recall")) else XOR, seed=1), "step")
     response = call.send(api, network, body)
     assert response.is_success, response.text
 

@@ -8,10 +8,12 @@ from app.lab import arithmetic
 from app.lab.network import Goal
 from tests.arithmetic.checks import check_formulas, check_step
 
+SMALLER = {"hopfield": {"dataset": "six_units"}}  # every weight has a line to check
+
 
 @pytest.fixture(params=MODELS)
 def network(request, client, api):
-    made = api.create(model=request.param, seed=1, **MODELS[request.param].example)
+    made = api.create(model=request.param, seed=1, **MODELS[request.param].example | SMALLER.get(request.param, {}))
     lab = client.app.state.lab
     return client.portal.call(lab.networks.get, client.portal.call(lab.workspaces.opened_by, api.token), made["id"])
 

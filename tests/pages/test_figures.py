@@ -61,6 +61,7 @@ def test_every_models_example_draws_before_and_after_training(name):
 @pytest.mark.parametrize("dataset", [name for name in BUILT_IN if "x1" not in name and "x2" not in name])
 def test_every_built_in_set_draws(dataset):
     model = "mlp" if make(DataChoice(name=dataset)).targets.values.size else "kohonen"
+    model = "hopfield" if "memories" in BUILT_IN[dataset].families else model
     assert "<image" in drawn(notebook.step(notebook.create(model=model, dataset=dataset, seed=1), unit="epoch"))
 
 

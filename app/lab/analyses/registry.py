@@ -3,7 +3,16 @@
 import numpy as np
 
 from app.engine.messages import NotFound, Refusal, _
-from app.lab.analyses import bowl, hidden_space, influence, merit_curves, surface
+from app.lab.analyses import (
+    bowl,
+    frequencies,
+    hidden_space,
+    influence,
+    merit_curves,
+    recall_curves,
+    state_space,
+    surface,
+)
 from app.lab.analyses.report import Analysis, Asked, Report
 from app.lab.network import Network
 
@@ -13,6 +22,12 @@ ANALYSES: dict[str, Analysis] = {
     "error_slice": surface.ERROR_SLICE,
     "sensitivity": influence.SENSITIVITY,
     "merit": merit_curves.MERIT,
+    "trials": recall_curves.TRIALS,
+    "recall_noise": recall_curves.NOISE,
+    "recall_load": recall_curves.LOAD,
+    "recall_damage": recall_curves.DAMAGE,
+    "state_space": state_space.STATE_SPACE,
+    "frequencies": frequencies.FREQUENCIES,
 }
 
 

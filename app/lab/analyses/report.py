@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from app.engine.messages import Message, Refusal, _
 from app.figures.chart import Chart, Text
 from app.figures.chart_tables import ChartTable, tables_of
+from app.figures.patterns import Strip
 from app.lab.network import Network
 
 
@@ -23,6 +24,7 @@ class Report:
     charts: list[Chart]  # one wide one, or two
     readings: list[Reading] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)  # what was left out or sampled
+    strips: list[Strip] = field(default_factory=list)
 
     @property
     def values(self) -> dict[str, float]:

@@ -11,6 +11,7 @@ from app.web.api import (
     datasets,
     explorers,
     making,
+    memories,
     networks,
     sensitivity,
     testing,
@@ -51,6 +52,7 @@ for _part in (
     timeline,
     arithmetic,
     explorers,
+    memories,
 ):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)
 

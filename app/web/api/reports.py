@@ -56,11 +56,18 @@ class ChartShown(BaseModel):
         )
 
 
+class StripShown(BaseModel):
+    caption: str
+    good: bool | None
+    pictures: Annotated[dict[str, list[list[float]]], Field(description="By name, in rows and columns.")]
+
+
 class ReportShown(BaseModel):
     meaning: Annotated[str, Field(description="What to see in it.")]
     notes: Annotated[list[str], Field(description="What was sampled or left out.")]
     readings: dict[str, int | float]
     charts: list[ChartShown]
+    strips: list[StripShown]
 
 
 def shown(report: Report, language: Language) -> ReportShown:
@@ -69,4 +76,12 @@ def shown(report: Report, language: Language) -> ReportShown:
         notes=[language.say(note) for note in report.notes],
         readings=report.values,
         charts=[ChartShown.of(chart, language) for chart in report.charts],
+        strips=[
+            StripShown(
+                caption=language.say(it.caption),
+                good=it.good,
+                pictures={one.key: one.values.tolist() for one in it.pictures},
+            )
+            for it in report.strips
+        ],
     )

@@ -30,6 +30,8 @@ class ChangeShown(BaseModel):
     settings: Annotated[dict[str, Any], Field(description="Those that it changed, with their new values.")]
     weights: Annotated[dict[str, float], Field(description="By part, such as W1.0.1.")]
     lesions: Annotated[Lesions | None, Field(description="The whole set from then on, if it changed.")]
+    stored: Annotated[list[float] | None, Field(description="A pattern given to a memory: inputs, then targets.")]
+    forgotten: Annotated[int | None, Field(description="The place of a pattern that a memory forgot.")]
 
 
 @router.post("/rewind")

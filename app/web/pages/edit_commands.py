@@ -21,12 +21,15 @@ from app.web.pages.pasted_weights import read_weights
 from app.web.pages.run_commands import pause
 from app.web.pages.session import Command, Message, Session
 from app.web.pages.view import Index, Short
+from app.web.pages.workbench.view import RecallView
 
 
 def _other_model(network: Network, name: str) -> dict[str, Any]:
     """Stay on the same data, if the new model can learn from them."""
     kind = model_named(name)
-    keeps_data = kind.figures == network.model.figures and (kind.targets != "classes" or network.model.task.classes)
+    current = network.model
+    alike = kind.figures == current.figures and (network.data.split.supervised or kind.targets in ("none", "optional"))
+    keeps_data = alike and (kind.targets != "classes" or current.task.classes)
     return {"model": name} | ({} if keeps_data and "weights" not in kind.example else _example(name))
 
 
@@ -72,7 +75,7 @@ async def _set(session: Session, message: Message) -> None:
         opening = Steps(unit="epoch", count=network.model.opening_epochs)
         await session.lab.networks.step(session.workspace, network.id, opening)
     if name.startswith(("dataset", "model")):
-        session.view = session.view.model_copy(update={"selected": None, "probe": None})
+        session.view = session.view.model_copy(update={"selected": None, "probe": None, "recall": RecallView()})
         session.lab.networks.set_speed(
             session.workspace, session.network.id, session.view.rows_per_second(session.network)
         )
@@ -81,6 +84,7 @@ async def _set(session: Session, message: Message) -> None:
 async def _restart(session: Session, message: Message) -> None:
     await pause(session, message)
     await session.edit(lambda network: {"restart": True})
+    session.view = session.view.model_copy(update={"recall": RecallView()})
 
 
 async def _reseed(session: Session, message: Message) -> None:

@@ -33,6 +33,8 @@ class FormField:
 def _shapes(model: type[BaseModel]) -> Mapping[str, Shape]:
     shapes = {}
     for name, declared in model.model_json_schema()["properties"].items():
+        if "const" in declared:  # nothing to choose
+            continue
         schema = declared.get("anyOf", [declared])[0]
         item, many = schema.get("items", schema), "items" in schema
         kinds: tuple[Kind, Kind] = ("choice", "choices") if "enum" in item else ("number", "numbers")

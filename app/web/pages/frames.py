@@ -12,9 +12,9 @@ from app.web.language import Language
 from app.web.templating import environment
 
 # Nobody can read tables that change faster, and laying them out is most of a frame's cost.
-_SLOW_PANELS, _SLOW_SECONDS = {"tab"}, 0.25
+_SLOW_PANELS, _SLOW_SECONDS = {"tab", "status"}, 0.25
 _PARTIAL = Markup('<hx-partial hx-target="#{}" hx-swap="{}">{}</hx-partial>')
-_MOVING = Markup('<svg id="{}-moving" class="moving">{}</svg>')
+_MOVING = Markup('<{2} id="{0}-moving" class="moving">{1}</{2}>')
 
 
 class _Sent(NamedTuple):
@@ -35,7 +35,7 @@ class Frames:
         """The whole figure if it is wanted, and its moving part if it has one."""
         macros = vars(self._environment.get_template(figure.template).module)
         with np.errstate(all="ignore"):  # a diverged network is still drawn
-            moving = [_MOVING.format(panel, macros["moving"](figure))] if "moving" in macros else []
+            moving = [_MOVING.format(panel, macros["moving"](figure), figure.moving_tag)] if "moving" in macros else []
             return Markup(macros["whole"](figure, *moving) if whole else ""), Markup().join(moving)
 
     def whole(self, panels: Mapping[str, Figure]) -> dict[str, Markup]:

@@ -105,7 +105,7 @@ class Live:
         session, viewer = self._session, self._session.viewer
         while not (viewer.deleted or session.go_to):
             began, bench = time.monotonic(), session.bench()
-            hurried, self._answering = bench.is_training and not self._answering, False
+            hurried, self._answering = (bench.is_training or bench.view.is_playing) and not self._answering, False
             viewer.changed.clear()
             frame = await session.lab.threads.draw(partial(self._frame, bench, hurried))
             if frame:
@@ -115,7 +115,10 @@ class Live:
             if hurried:
                 interval = max(_FASTEST_FRAME_SECONDS, len(session.lab.networks.viewers) / _FRAMES_PER_SECOND_IN_ALL)
                 await asyncio.sleep(began + interval - time.monotonic())
-            await self._next_change()
+            if bench.view.is_playing:
+                session.view = session.view.after(time.monotonic() - began)
+            else:
+                await self._next_change()
         await self._socket.send_json({"go": session.go_to or f"{session.root}/networks"})
 
     async def _next_change(self) -> None:

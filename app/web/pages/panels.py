@@ -114,7 +114,7 @@ class Setup(Panel):
             unused |= {"test_share", "validation_share", "seed"}
         if choice.window or not (choice.test_share or choice.validation_share):
             unused.add("hold_out")
-        if self.network.data.split.dataset.picture:
+        if self.network.data.split.dataset.picture or self.network.model.family == "memories":
             unused.add("derived")
         fields = form_fields("dataset", choice, self.bench.language, unused)
         return sorted(fields, key=lambda field: (field.kind == "choices", field.name.partition(".")[2] not in OPTIONS))

@@ -14,6 +14,7 @@ from app.web.pages.panels import Panel
 from app.web.pages.tables import HistoryTab, OutputsTab, WeightsTab
 from app.web.pages.testing.tabs import ForecastTab, TestTab
 from app.web.pages.units import UnitsTab, competes
+from app.web.pages.workbench.panels import RecallTab
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ def _forecasts(network: Network) -> bool:
 
 
 TABS = {
+    "recall": Tab(_("Recall"), RecallTab, lambda network: "recall" in network.model.figures),
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
     "units": Tab(_("Units"), UnitsTab, competes),
@@ -45,9 +47,11 @@ def tabs_for(network: Network) -> dict[str, Tab]:
 
 
 def open_tab(bench: Bench) -> str:
-    """Until the user picks one: the confusion matrix where there are several classes, else the weights."""
+    """Until the user picks one: a recall, or the confusion matrix where there are several classes, else the weights."""
     if bench.view.tab and bench.view.tab in tabs_for(bench.network):
         return bench.view.tab
+    if TABS["recall"].suits(bench.network):
+        return "recall"
     split = bench.network.data.split
     if competes(bench.network) and not split.supervised:
         return "units"

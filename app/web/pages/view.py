@@ -8,6 +8,7 @@ from app.engine.settings import Strict
 from app.lab.arithmetic import MAX_TABLE_STEPS
 from app.lab.forecasting import Moment, StepCount
 from app.lab.network import Network
+from app.web.pages.workbench.view import RecallView
 
 
 class Speed(NamedTuple):
@@ -43,6 +44,8 @@ class View(Strict):
     first_test_row: Index = 0
     forecast_start: Moment | None = None
     forecast_steps: StepCount | None = None
+    recall: RecallView = RecallView()
+    first_pattern: Index = 0
     first_row: Index = 0
     first_neuron: Index = 0
     first_source: Index = 0
@@ -51,6 +54,14 @@ class View(Strict):
     pointed: Short | None = None  # the part under the pointer
     table: bool = False  # the arithmetic as a trace table
     table_steps: Annotated[int, Field(ge=1, le=MAX_TABLE_STEPS)] = 12
+
+    @property
+    def is_playing(self) -> bool:
+        """Something moves by the clock, whether or not a network trains."""
+        return self.recall.rate > 0
+
+    def after(self, seconds: float) -> "View":
+        return self.model_copy(update={"recall": self.recall.after(seconds)}) if self.is_playing else self
 
     def speed_for(self, network: Network) -> int:
         if self.speed is not None:

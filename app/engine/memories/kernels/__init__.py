@@ -1,0 +1,1 @@
+"""The loops that must be quick: units updated one at a time."""

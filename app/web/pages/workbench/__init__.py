@@ -1,0 +1,1 @@
+"""The memories' figures and commands in the lab."""
