@@ -58,8 +58,8 @@ def shapes(side: int) -> Dataset:
     return _set(np.where(drawings, 1.0, -1.0).reshape(len(drawings), -1), (side, side))
 
 
-def random_patterns(size: int) -> Dataset:
-    return _set(np.where(uniform(stream_for(0, Purpose.DATA), size, 100) < 0.5, 1.0, -1.0), (10, 10))
+def random_patterns(size: int, seed: int) -> Dataset:
+    return _set(np.where(uniform(stream_for(seed, Purpose.DATA), size, 100) < 0.5, 1.0, -1.0), (10, 10))
 
 
 def six_units() -> Dataset:
