@@ -47,3 +47,10 @@ def test_every_activation_trains_from_every_initialiser(activation, initialiser)
     assert network.status == "ready"
     assert all(np.isfinite(array).all() for array in network.run.weights.values())
     assert network.metrics["error"] < first_error
+
+
+@pytest.mark.parametrize("output", ["relu", "siebert"])
+def test_an_output_that_can_die_learns_every_class_of_iris(output):
+    for seed in range(10):
+        network = notebook.create(model="mlp", dataset="iris", seed=seed, settings={"output_activation": output})
+        assert notebook.train(network, max_epochs=500).metrics["accuracy"] > 0.95

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.engine.arithmetic.lines import Explanation
 from app.engine.arithmetic.step import Step
-from app.engine.arrays import Floats
+from app.engine.arrays import Arrays, Floats
 from app.engine.diagnoses.mlp import Checkup
 from app.engine.diagnosis import Diagnosis
 from app.engine.layered.descent import SILVA, Descending
@@ -173,6 +173,14 @@ class Mlp(Descending[MlpSettings]):
             return super().step_seconds
         rows = min(self.batch_size, self.task.rows)
         return update_seconds(self.sizes, self.size, rows, self.settings.optimizer == "newton") / rows
+
+    def first_weights(self, seed: int, inputs: Floats) -> Arrays:
+        weights, last = super().first_weights(seed, inputs), len(self.sizes) - 1
+        if self.settings.output_activation in ("relu", "siebert") and self.settings.initialiser in ("glorot", "he"):
+            # These learn nothing from a row whose net is below 0, and no other neuron can stand in for an output.
+            weights[f"W{last}"] /= 4
+            weights[f"b{last}"][:] = 0.5
+        return weights
 
     def warm_up(self, run: Run) -> None:
         super().warm_up(run)
