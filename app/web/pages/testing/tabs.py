@@ -115,13 +115,17 @@ class TestTab(_Trial):
             columns.append(Shown(_("unit"), [None if it is None else it + 1 for it in found.units], "label"))
             if not split.supervised:
                 return columns + ([] if found.labels is found.units else [Shown(_("answer"), found.labels, "label")])
-        columns += _each("%(name)s", "y", found.outputs, "exact" if self.network.data.in_levels else "fixed")
+        outputs, verdicts = (
+            _each("%(name)s", "y", found.outputs, "exact" if self.network.data.in_levels else "fixed"),
+            [],
+        )
         if found.rounded is not None and len(split.targets.low) > 1 and not self.network.data.in_levels:
-            columns += _each(_("%(name)s rounded"), "y", found.rounded, "exact")
+            outputs += _each(_("%(name)s rounded"), "y", found.rounded, "exact")
         if found.labels is not None and (named or found.rounded is None):
-            columns.append(Shown(_("answer"), found.labels, "label"))
+            verdicts.append(Shown(_("answer"), found.labels, "label"))
         if found.right is not None:
-            columns.append(Shown(_("right"), found.right, "verdict"))
+            verdicts.append(Shown(_("right"), found.right, "verdict"))
+        columns += outputs + verdicts if len(outputs) == 1 else verdicts + outputs  # many would push them off the page
         return columns if found.errors is None else columns + _errors(found.errors)
 
 
