@@ -93,3 +93,11 @@ def test_the_slice_is_the_error_of_a_plain_network(api):
     for (row, column), error in np.ndenumerate(field["values"]):
         weights["W2"][0, 3], weights["b1"][1] = field["x"][column], field["y"][row]
         assert error == pytest.approx(np.mean((plain_layers(weights, XOR_INPUTS)[-1][:, 0] - XOR_TARGETS) ** 2) / 2)
+
+
+def test_the_optimum_stays_where_it_is_when_training_diverges(api):
+    network = adaline(api, learning_rate=5)
+    assert api.post(network, "train")["status"] == "diverged"
+    found = analysis(api, network, "bowl")
+    assert optimum(found, 2) == pytest.approx([1, 1, -1.5], abs=1e-9)
+    assert found["readings"]["least_error"] == pytest.approx(0.25)

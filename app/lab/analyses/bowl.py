@@ -1,6 +1,7 @@
 """The Adaline's bowl of error, its bottom, and the rates that are sure to lead there."""
 
 import numpy as np
+from scipy.linalg import null_space
 
 from app.engine.arrays import Arrays, Floats
 from app.engine.diagnoses.facts import once_per_set
@@ -36,10 +37,13 @@ def wiener_optimum(run: Run, model: Adaline) -> Arrays:
     weights, free = machine.weights[positions], machine.plastic[positions] > 0
     inputs, targets = np.hsplit(_triangle(run.examples), [positions.shape[1]])
     inputs = inputs * np.append(machine.alive[layout.neurons[0]], 1)
-    misses = targets - inputs @ weights.T
-    for movable in np.unique(free, axis=0):
+    # Not a correction of the present weights: after a divergence they would drown it.
+    wanted = targets - inputs @ np.where(free, 0, weights).T
+    for movable in np.unique(free[free.any(axis=1)], axis=0):
         neurons = (free == movable).all(axis=1)
-        weights[np.ix_(neurons, movable)] += np.linalg.lstsq(inputs[:, movable], misses[:, neurons], 1e-12)[0].T
+        cells, level = np.ix_(neurons, movable), null_space(inputs[:, movable], 1e-12)
+        shortest = np.linalg.lstsq(inputs[:, movable], wanted[:, neurons], 1e-12)[0].T
+        weights[cells] = shortest + weights[cells] @ level @ level.T
     return {"W1": weights[:, :-1], "b1": weights[:, -1]}
 
 
