@@ -124,7 +124,10 @@ class Chart(Figure):
 
     def dots(self, curve: Curve) -> str:
         """A path with a mark at each point, or nothing where marks would hide the line."""
-        radius = {"rows": min(6, mark_radius(sum(len(it.xs) for it in self.curves))), "trail": 1.5}.get(curve.look, 2.6)
+        radius = {
+            "rows": min(6, mark_radius(sum(len(it.xs) for it in self.curves if it.look == "rows"))),
+            "trail": 1.5,
+        }.get(curve.look, 2.6)
         crowded = curve.look != "rows" and len(curve.xs) > 60
         style = (curve.colour or 0) if curve.look == "rows" else 0
         return "" if crowded else marks(self.x.at(curve.xs), self.y.at(curve.ys), style, radius)

@@ -81,7 +81,7 @@ def _sum_of_pictures(scene: Scene) -> Tiles:
         return Tiles(_stage(scene), found, note=_("each unit's centre"), signed=False)
     side = samples_for(8 * scene.run.model.size, 40)
     bumps, outputs = _model(scene).activity(scene.run.new_machine(), plane_of(data, scene.axes).grid(data, side))
-    strengths, places = by_largest(weights), boxes(len(shown), 0, 430, gap=22)
+    strengths, places = by_largest(weights), boxes(len(shown), 8, 424, gap=22)
     found = [
         Tile(
             box,
@@ -126,7 +126,7 @@ def centres(scene: Scene) -> Figure:
     across, xs, inputs = along_the_input(scene)
     heights = _model(scene).activity(scene.run.new_machine(), inputs)[0].T[:MOST_CURVES]
     places = scene.data.input_scaler.undo(scene.run.state["centres"])[:, 0]
-    curves = [Curve("centres", _("centres"), places, np.ones(len(places)), "rows", GREEN)]
+    curves = [Curve("centres", _("centres"), places, np.ones(len(places)), "rows", INK)]
     curves += [Curve("unit", "" if j else "g", xs, ys, "line", GREEN) for j, ys in enumerate(heights)]
     up = Scale(_("output, before its weight"), (0, 1.1))
     return Chart(_("Gaussian units"), across, up, curves, width=plot.WIDTH, height=plot.HEIGHT)

@@ -1,5 +1,6 @@
 """The RBF network's steps: a pass of k-means, the delta rule, and least squares."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from app.engine.arithmetic.lines import Each, Explanation, Line, Phase
 from app.engine.arithmetic.one_layer import Index, OneLayer
 from app.engine.arithmetic.step import Step
-from app.engine.arithmetic.terms import Quantity, Term, call, exp, quantity, setting, summed, whole_sum
+from app.engine.arithmetic.terms import Quantity, Term, call, quantity, setting, summed, whole_sum
 from app.engine.arrays import Arrays, Floats
 from app.engine.messages import Message, _
 from app.engine.model import part_key
@@ -29,6 +30,11 @@ def distance_line(letter: str, points: Floats, j: int, inputs: Floats, square: f
     return Line(quantity("d²", square, j), summed("i", gap, inputs, points[j]), (part_key("n1", j),), "net")
 
 
+def window(square: Term, variance: Term) -> Term:
+    """Written as exp(…), since a fraction in an exponent is too small to read."""
+    return call("exp", math.exp, -(square / (2 * variance)))
+
+
 def _output_layer(settings: Any, net: Machine, weights: Arrays) -> OneLayer:
     return OneLayer(weights, net.bumps, "g", settings.bias_notation == "threshold", 2)
 
@@ -38,7 +44,7 @@ def forward_phases(settings: Any, net: Machine, weights: Arrays, inputs: Floats)
         distance = distance_line("c", weights["centres"], j, inputs, net.distances[j])
         given = quantity("σ²", weights["variances"][j], j)
         variance = given if given.value >= LEAST_VARIANCE else call("max", max, given, LEAST_VARIANCE)
-        bump = exp(-distance.result / (2 * variance))
+        bump = window(distance.result, variance)
         return [distance, Line(quantity("g", net.bumps[j], j), bump, distance.parts, "output")]
 
     units = Phase("bumps", Message(_("Gaussian units")), [Each("n1", net.bumps.shape, lines)])

@@ -9,13 +9,13 @@ from scipy.spatial.distance import cdist
 from app.engine.arithmetic.lines import Each, Explanation, Line, Phase
 from app.engine.arithmetic.one_layer import Index
 from app.engine.arithmetic.step import Step
-from app.engine.arithmetic.terms import Term, exp, quantity, setting, summed
+from app.engine.arithmetic.terms import Term, quantity, setting, summed
 from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.loop import Lesson, Loop, Rows, make_loop
 from app.engine.messages import Message, Refusal, _
 from app.engine.model import Lesions, Task, part_key
 from app.engine.named import Named, Shapes
-from app.engine.radial.explaining import distance_line
+from app.engine.radial.explaining import distance_line, window
 from app.engine.run import Run
 from app.engine.settings import Settings, Shown
 
@@ -170,9 +170,9 @@ class Pnn(Named[PnnSettings]):
         distances, heights, sums, chances = (it[0] for it in self.windows(net, inputs[None, :]))
         outputs, nearest = chances @ net.codes, quantity("m", distances.min() if len(places) else 0)
 
-        def window(at: int) -> list[Line]:
+        def pattern(at: int) -> list[Line]:
             distance = distance_line("w", net.patterns, int(places[at]), inputs, distances[at])
-            height = exp(-(distance.result - nearest) / (2 * setting("σ", self.settings.sigma) ** 2))
+            height = window(distance.result - nearest, setting("σ", self.settings.sigma) ** 2)
             return [distance, Line(quantity("g", heights[at], int(places[at])), height, distance.parts)]
 
         def class_sum(c: int) -> list[Line]:
@@ -195,7 +195,7 @@ class Pnn(Named[PnnSettings]):
 
         note = Message(_("m is the least d². Taking it from every exponent changes no ratio, and prevents underflow."))
         return [
-            Phase("windows", Message(_("Windows")), [Line(nearest), Each("window", places.shape, window)], note),
+            Phase("windows", Message(_("Windows")), [Line(nearest), Each("window", places.shape, pattern)], note),
             Phase("sums", Message(_("Sums by class")), [Each("sum", sums.shape, class_sum)]),
             Phase("chances", Message(_("Probabilities")), [Each("chance", sums.shape, chance)]),
             Phase("outputs", Message(_("Outputs")), [Each("n2", outputs.shape, output)]),

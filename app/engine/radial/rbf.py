@@ -37,7 +37,7 @@ class Rbf(Named[RbfSettings]):
     portrait = "drawing"
     example: ClassVar = {
         "dataset": "waves",
-        "settings": {**_BY_DELTA, "centres": 10, "spread": 0.7, "learning_rate": 0.005},
+        "settings": {**_BY_DELTA, "spread": 0.7, "learning_rate": 0.005},
         "stop": {"max_epochs": 300},
     }
     examples: ClassVar = {

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from app.engine.arrays import Floats
-from app.engine.messages import Message
+from app.engine.messages import Message, _
 from app.engine.settings import shown
 from app.figures.confusion import MOST_CLASSES, Confusion, confusion
 from app.figures.error_curve import PART_NAMES
@@ -41,6 +41,14 @@ class WeightTable:
 class WeightsTab(Panel):
     template = "lab/weights.html"
     page = PAGE
+    titles: ClassVar = {
+        "centres": _("centres"),
+        "variances": "σ²",
+        "patterns": _("stored rows"),
+        "probabilities": _("probabilities"),
+        "layer_b": "B",
+        "layer_c": "C",
+    }
 
     @property
     def threshold(self) -> bool:
