@@ -47,6 +47,11 @@ class Figure:
     moving_tag: ClassVar[str] = "svg"  # the element around what `moving` draws
 
     @property
+    def portrait(self) -> "Figure":
+        """What stands for it in the gallery, where nothing can be used."""
+        return self
+
+    @property
     def key(self) -> Hashable | None:
         """Everything that `whole` depends on, or None to draw it for every frame."""
         return None

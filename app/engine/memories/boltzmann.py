@@ -67,6 +67,7 @@ class Boltzmann(Memory[BoltzmannSettings]):
     figures = ("recall", "frequencies", "descent")
     analyses = ("frequencies", "trials", "recall_noise", "recall_damage")
     targets = "optional"
+    taught = ("unsupervised", "supervised")
     pace = "fast"
     most_units = 100
     two_way = True

@@ -42,6 +42,7 @@ class Memory(Model[M]):
     family = "memories"
     error_pass_answers = False
     figures: ClassVar[tuple[str, ...]] = ("recall", "patterns", "descent")
+    portrait = "drawing"
     analyses: ClassVar[tuple[str, ...]] = ("trials", "recall_noise", "recall_load", "recall_damage")
     hint = _("Pick a pattern, damage it or paint on it, and press Recall.")
     most_units: ClassVar[int] = 1600  # in a pattern

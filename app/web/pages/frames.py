@@ -12,7 +12,7 @@ from app.web.language import Language
 from app.web.templating import environment
 
 # Nobody can read tables that change faster, and laying them out is most of a frame's cost.
-_SLOW_PANELS, _SLOW_SECONDS = {"tab", "status"}, 0.25
+_SLOW_PANELS, _SLOW_SECONDS = {"tab"}, 0.25
 _PARTIAL = Markup('<hx-partial hx-target="#{}" hx-swap="{}">{}</hx-partial>')
 _MOVING = Markup('<{2} id="{0}-moving" class="moving">{1}</{2}>')
 

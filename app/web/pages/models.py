@@ -31,7 +31,7 @@ async def gallery(request: Request, learning: Teaching | None = None) -> Respons
 
 
 def _draw(network: Network, language: Language) -> Markup:
-    figure = LAYOUTS["lab"](Bench((network,), language, ""))[network.model.portrait]
+    figure = LAYOUTS["lab"](Bench((network,), language, ""))[network.model.portrait].portrait
     return Frames(language).whole({network.model.name: figure})[network.model.name]
 
 

@@ -65,6 +65,12 @@ class Progress(Panel):
 class Status(Panel):
     template = "lab/status.html"
 
+    @property
+    def key(self) -> Hashable:
+        """A view that plays by itself must not have the same network diagnosed for every frame."""
+        network = self.network
+        return (network.filing.version, network.run.step, network.status) if self.view.is_playing else None
+
 
 class Notice(Panel):
     template = "lab/notice.html"

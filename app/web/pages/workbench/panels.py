@@ -56,6 +56,10 @@ class RecallPanel(Workbench):
         looks = self.network.recipe.model, self.network.data, trial.number, trial.view.noise, trial.view.backward
         return looks, *(array.tobytes() for array in arrays)
 
+    @property
+    def portrait(self) -> "RecallPanel":
+        return RecallPortrait(self.bench)
+
     def differences(self, values: Floats, side: slice) -> int | None:
         """From the pattern sent."""
         sent = self.trial.sent
@@ -99,6 +103,10 @@ class RecallPanel(Workbench):
     def is_right(self) -> bool:
         kind, pattern = self.trial.outcome
         return kind in ("stored", "rounded") and self.trial.number in (None, pattern)
+
+
+class RecallPortrait(RecallPanel):
+    template = "workbench/portrait.html"
 
 
 @dataclass(frozen=True)
