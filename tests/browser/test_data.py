@@ -85,3 +85,15 @@ def test_new_roles_and_classes_by_row_range_replace_an_unused_set(visit):
     expect(page.locator("#label-2")).to_have_value("high")
     page.goto("/data")
     expect(page.locator(".listing tbody tr")).to_have_text([re.compile("Classes by row range")])
+
+
+def test_typed_pictures_are_asked_about_and_the_answers_can_be_taken_back(visit):
+    page = visit("/data")
+    page.fill("[name=pasted]", "010\n010\n010\n\n111\n001\n001")
+    press(page, "One number")
+    press(page, "Undo my answers and mends")
+    press(page, "Separate digits, one column each")
+    press(page, "Each group is one picture")
+    keep(page)
+    expect(page.locator(".outcome dd")).to_have_text(["9", "0"])
+    expect(page.locator("#picture-rows")).to_have_value("3")

@@ -50,3 +50,9 @@ class Intake:
     @property
     def kept(self) -> str:
         return json.dumps(self.overrides.model_dump(exclude_defaults=True))
+
+    @property
+    def undoes(self) -> dict[str, Any]:
+        """The answer that takes back every earlier answer and mend."""
+        answered = self.overrides.model_dump(exclude_defaults=True, exclude=set(_CHOSEN))
+        return Overrides().model_dump(include=set(answered))
