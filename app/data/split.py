@@ -45,6 +45,20 @@ class Split:
         return derived_names(own, self.choice.derived)
 
     @cached_property
+    def telling_inputs(self) -> tuple[int, int]:
+        """The two to plot at first. A category's input has only two values, so quantities go before it."""
+        coded = [bool(column.categories) for column in self.dataset.input_columns for _name in column.input_names]
+        if len(coded) < 3:
+            return 0, 1
+        inputs, targets = (
+            it[: self.training] - it[: self.training].mean(axis=0) for it in (self.inputs, self.targets.values)
+        )
+        sizes = np.outer(np.linalg.norm(inputs, axis=0), np.linalg.norm(targets, axis=0))
+        correlations = np.abs(inputs.T @ targets) / np.where(sizes > 0, sizes, 1)
+        first, second = np.lexsort((-correlations.max(axis=1, initial=0), coded))[:2].tolist()
+        return first, second
+
+    @cached_property
     def task(self) -> Task:
         targets = self.targets
         bipolar = targets.are_classes and bool(np.all(targets.low == -1))

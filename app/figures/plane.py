@@ -50,7 +50,7 @@ _PLANES: WeakKeyDictionary[Prepared, dict[tuple[int, ...], Plane]] = WeakKeyDict
 def plane_of(data: Prepared, axes: tuple[int, int]) -> Plane:
     inputs = data.split.inputs
     count, width = inputs.shape
-    columns = axes if max(axes) < width and axes[0] != axes[1] else (0, 1)[:width]
+    columns = axes if max(axes) < width and axes[0] != axes[1] else data.split.telling_inputs[:width]
     known = _PLANES.get(data, {})
     if columns not in known:
         ranges = tuple(padded_range(inputs[:, column], 0.3 if count <= 16 else 0.07) for column in columns)

@@ -108,3 +108,9 @@ def test_a_set_survives_becoming_a_table(name):
     np.testing.assert_array_equal(again.inputs, dataset.inputs)
     np.testing.assert_array_equal(again.targets.values, dataset.targets.values)
     assert (again.targets.kind, again.picture) == (dataset.targets.kind, dataset.picture)
+
+
+def test_the_plot_opens_on_the_quantities_that_tell_most():
+    rows = [[colour, n % 2, n, (n * 7) % 5 + n, "low" if n < 6 else "high"] for n, colour in enumerate("rgb" * 4)]
+    dataset = build(Table.of_rows(rows), Layout(roles=["input"] * 4 + ["target"]))
+    assert split(dataset, DataChoice(name="own")).telling_inputs == (4, 5)

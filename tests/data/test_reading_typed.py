@@ -88,9 +88,9 @@ def test_neighbouring_columns_of_words_stay_apart():
 
 
 def test_labels_that_differ_in_capitals_or_accents_ask():
-    merged, apart = answers("x,c\n1,não\n2,NAO \n3, não\n4,sim\n")
+    merged, apart = answers("x,c\n1,não\n2,NAO. \n3, não\n4,sim\n")
     assert [row[1] for row in merged] == ["não", "não", "não", "sim"]
-    assert [row[1] for row in apart] == ["não", "NAO", "não", "sim"]
+    assert [row[1] for row in apart] == ["não", "NAO.", "não", "sim"]
     assert damaged("x,c\n1,a\n2,\n3,A\n", merge_labels=True) == [(3, 1, "")]
 
 

@@ -66,7 +66,8 @@ def rejoin_labels(grid: Grid) -> None:
 
 
 def _folded(text: str) -> str:
-    return "".join(it for it in unicodedata.normalize("NFD", text.casefold()) if not unicodedata.combining(it))
+    letters = unicodedata.normalize("NFKD", text.casefold().rstrip("."))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def one_spelling(column: Column, merge: bool | None) -> Column:

@@ -66,7 +66,7 @@ class Bench:
         return Scene(
             network.run,
             network.data,
-            axes=(view.across, view.up),
+            axes=view.axes_for(network),
             digits=view.digits,
             selected=view.selected,
             probe=tuple(probe) if probe else None,

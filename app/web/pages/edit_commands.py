@@ -155,7 +155,7 @@ async def _line(session: Session, message: Message) -> None:
     asked, view = _Line.model_validate(message), session.view
 
     def edit(network: Network) -> dict[str, Any]:
-        plot = Separation(Scene(network.run, network.data, axes=(view.across, view.up)))
+        plot = Separation(Scene(network.run, network.data, axes=view.axes_for(network)))
         moved = weights_for_line(plot, asked.neuron, asked.start, asked.end)
         return {"weights": {name: array.tolist() for name, array in moved.items()}}
 

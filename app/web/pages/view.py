@@ -33,8 +33,8 @@ class View(Strict):
     tab: Short | None = None
     tall: bool | None = None  # the tabs take room from the drawing; None: if the open tab wants it
     digits: Annotated[int, Field(ge=1, le=15)] = 4
-    across: Index = 0
-    up: Index = 1
+    across: Index | None = None  # None: an input that suits the data
+    up: Index | None = None
     selected: Short | None = None
     probe: Annotated[list[float], Field(max_length=2000)] | None = None
     compare: Short | None = None  # another network's id
@@ -62,6 +62,10 @@ class View(Strict):
 
     def after(self, seconds: float) -> "View":
         return self.model_copy(update={"recall": self.recall.after(seconds)}) if self.is_playing else self
+
+    def axes_for(self, network: Network) -> tuple[int, int]:
+        across, up = network.data.split.telling_inputs
+        return across if self.across is None else self.across, up if self.up is None else self.up
 
     def speed_for(self, network: Network) -> int:
         if self.speed is not None:

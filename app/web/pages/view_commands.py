@@ -43,10 +43,11 @@ async def _load_tests(session: Session) -> None:
 async def _view(session: Session, message: Message) -> None:
     asked = {name: None if value == "" else value for name, value in message.items() if name != "do"}
     before, session.view = session.view, View.model_validate(session.view.model_dump() | asked)
-    if session.view.across == session.view.up:
-        session.view = session.view.model_copy(
-            update={"up": before.across} if "across" in asked else {"across": before.up}
-        )
+    if "across" in asked or "up" in asked:
+        shown, (across, up) = (view.axes_for(session.networks[0]) for view in (before, session.view))
+        if across == up:
+            across, up = shown[::-1]
+        session.view = session.view.model_copy(update={"across": across, "up": up})
     if "speed" in asked:
         for network in session.networks:
             session.lab.networks.set_speed(session.workspace, network.id, session.view.rows_per_second(network))
