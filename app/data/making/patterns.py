@@ -49,9 +49,11 @@ class Patterns(Strict):
             return None
         if targets.values.shape[1] > 1 and targets.kind == "bits":
             return None
-        # Unnamed one-of-many outputs are known by their number.
-        names = targets.names or (range(1, len(targets.low) + 1) if targets.kind == "one_hot" else targets.classes)
-        labels = [cell_text(names[at])[:100] for at in targets.class_of_row] if targets.values.size else None
+        labels = None
+        if targets.values.size:
+            # Unnamed one-of-many outputs are known by their number.
+            names = targets.names or (range(1, len(targets.low) + 1) if targets.kind == "one_hot" else targets.classes)
+            labels = [cell_text(names[at])[:100] for at in targets.class_of_row]
         high = max(float(np.abs(inputs).max()), 1)
         return cls(
             rows=shape[0],

@@ -62,7 +62,7 @@ class Hamming(Storing[HammingSettings]):
         return 2 * self.task.inputs if self.settings.normalise else 2
 
     def recall_seconds(self, held: Held) -> float:
-        return 2e-4 + 4e-5 * len(held.patterns)
+        return 2e-4 + 4e-5 / self.inhibition(held)
 
     def inhibition(self, held: Held) -> float:
         return self.settings.inhibition or 1 / (len(held.patterns) + 1)

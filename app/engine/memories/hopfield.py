@@ -108,9 +108,8 @@ class Hopfield(Storing[HopfieldSettings]):
         return -1.0 if self.settings.unit_values == "bipolar" else 0.0
 
     def recall_seconds(self, held: Held) -> float:
-        if self.settings.update == "synchronous":
-            return super().recall_seconds(held)
-        return 3e-5 + 3e-10 * self.size
+        usual = super().recall_seconds(held) if self.settings.update == "synchronous" else 3e-5 + 3e-10 * self.size
+        return usual if held.is_symmetric else usual * MOST_ROUNDS / 2
 
     def rule(self, patterns: Floats) -> Arrays:
         """W = Σ s sᵀ, or the projection onto the patterns."""
@@ -226,5 +225,5 @@ class Hopfield(Storing[HopfieldSettings]):
 
     def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         held = self.held(run)
-        one_way = [] if np.array_equal(held.weights, held.weights.T) else [Diagnosis("asymmetric", _ONE_WAY)]
+        one_way = [] if held.is_symmetric else [Diagnosis("asymmetric", _ONE_WAY)]
         return crowding(self, held, self.settings.rule == "outer_product") + one_way

@@ -28,6 +28,10 @@ class Held:
         return np.ascontiguousarray(self.weights.T)
 
     @cached_property
+    def is_symmetric(self) -> bool:
+        return np.array_equal(self.weights, self.outgoing)
+
+    @cached_property
     def slack(self) -> float:
         """Sums of 1/N miss 0 by rounding, and must still count as ties."""
         return _ROUNDING * float(max(self.weights.max(initial=0), -self.weights.min(initial=0)))
