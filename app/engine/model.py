@@ -196,13 +196,9 @@ class Model(ABC, Generic[S]):
     def respond(self, machine: Any, inputs: Floats) -> Floats:
         """The outputs for each row of scaled inputs."""
 
-    def answering(self, run: "Run") -> Any:
-        """What `answer` takes for its machine."""
-        return run.new_machine()
-
-    def answer(self, machine: Any, inputs: Floats, options: Any) -> Answer:
+    def answer(self, run: "Run", inputs: Floats, options: Any) -> Answer:
         """`respond` for users: with the options of `options_class`, and with whatever else the model can tell."""
-        return Answer(self.respond(machine, inputs))
+        return Answer(run.respond(inputs))
 
     def explain(self, step: "Step") -> Explanation:
         """A step's arithmetic, with results read from `step.after`. See docs/arithmetic.md."""

@@ -143,7 +143,7 @@ class Network:
         options, split = options or self.model.options_class(), self.data.split
         with np.errstate(all="ignore"):
             rows = numbers if options.backwards else self.data.encode(numbers)
-            answer = self.model.answer(self.model.answering(self.run), rows, options)
+            answer = self.model.answer(self.run, rows, options)
             outputs = answer.outputs if options.backwards else self.data.decode(answer.outputs)
         for row in np.flatnonzero(~np.isfinite(outputs).all(axis=1)):
             raise Refusal(_("The output for row %(row)s is too large to hold in a number."), row=int(row) + 1)

@@ -164,11 +164,8 @@ class Memory(Model[M]):
     def answers_in(self, held: Held, rests: list[Rest], options: Any) -> Floats:
         return np.array([self.pattern_in(held, rest.state)[self.sides(options).answered] for rest in rests])
 
-    def answering(self, run: Run) -> Held:
-        return self.held(run)
-
-    def answer(self, held: Held, inputs: Floats, options: Any) -> Answer:
-        probes, low = self.read_probes(inputs, options)
+    def answer(self, run: Run, inputs: Floats, options: Any) -> Answer:
+        held, (probes, low) = self.held(run), self.read_probes(inputs, options)
         if len(probes) > (most := int(_MOST_SECONDS / self.recall_seconds(held))):
             text = _("inputs has %(count)s rows, but this memory recalls at most %(limit)s at once.")
             raise Refusal(text, count=len(probes), limit=most)
