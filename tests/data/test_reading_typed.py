@@ -113,3 +113,9 @@ def test_statistics_under_a_table_are_not_rows():
 
 def test_an_arrow_between_inputs_and_target_has_no_role():
     assert suggest(reading("0 0 -> 0\n0 1 -> 1\n").table)[0].roles == ["input", "input", "ignore", "target"]
+
+
+@pytest.mark.parametrize("text", ["a b y (T1) y (T2)\n0,5 1,25\n-2,5 3\n", "a,b,d\n0.5,1.25,?\n-2.5,3,?\n"])
+def test_columns_left_for_the_answers_are_skipped(text):
+    assert table(text) == (["a", "b"], XY)
+    assert "Skipped empty columns" in notes(text)

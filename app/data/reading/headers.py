@@ -13,6 +13,7 @@ from app.data.reading.separators import split_on_spaces
 from app.engine.messages import Message, _
 
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%]|°.|[kmcµ]?[gmsl]|\w{1,3}/\w{1,3}|units?|un\.?", re.IGNORECASE)
+_ANSWER = re.compile(r"[yd](?![^\W\d])|classe?\b|sa[íi]da\b|output\b", re.IGNORECASE)
 _HEADER_ROWS = 3
 
 
@@ -45,7 +46,9 @@ def _names(row: Row, width: int, uncut: str) -> list[str] | None:
         return names if len(names) == width > 1 and not names[0].endswith(":") else None
     if uncut and len(names) > width:
         ways = (list(map(tidy, split_on_spaces(uncut, "wide_spaces"))), _rejoined(names))
-        return next((way for way in ways if len(way) == width), None)
+        # A handout's table has columns left blank for the answers.
+        unanswered = ways[1] if ways[1][width:] and all(map(_ANSWER.match, ways[1][width:])) else None
+        return next((way for way in ways if len(way) == width), unanswered)
     if len(row) == width - 1 > 1:
         return ["", *names]  # R leaves out the name over its row labels
     return names if len(row) >= width and (filled(row) > 1 or width <= 2) and 2 * filled(row) >= width else None

@@ -11,7 +11,7 @@ from app.data.reading import damage
 from app.data.reading.blocks import Block, is_comment, some_rows, usual
 from app.data.reading.columns import typed
 from app.data.reading.damage import Damage, FileCell
-from app.data.reading.grid import Grid, check_size, extent, filled, listed, padded, shortened
+from app.data.reading.grid import Grid, Row, check_size, extent, listed, padded, shortened
 from app.data.reading.headers import find_header
 from app.data.reading.numbers import is_number, is_placeholder
 from app.data.reading.overrides import Overrides
@@ -62,6 +62,11 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
+def _is_blank(cells: Row) -> bool:
+    """Rows to be classified often have ? for every answer."""
+    return cells[0] in ("", "?") and cells.count(cells[0]) == len(cells)
+
+
 def _kept(column: Column, sound: Flags) -> Column:
     values = column.values[sound]
     if not column.texts or not sound.any():
@@ -90,7 +95,9 @@ def tabulate(grid: Grid, block: Block, overrides: Overrides) -> Tabulated:
     width = max(len(given), min(usual(map(len, sample)), max(extent(grid.rows[at]) for at in data)))
     check_size(len(data), width)
     flat = list(chain.from_iterable(padded(grid.rows[at], width) for at in data))
-    cells = {at: own for at in range(width) if (own := flat[at::width])[0] != "" or filled(own)}
+    cells = {at: own for at in range(width) if not _is_blank(own := flat[at::width])}
+    if not cells:
+        raise Refusal(NO_ROWS)
     every_name = _distinct([*given, *[""] * (width - len(given))])
     names = {at: every_name[at] for at in cells}
     starts = sorted(set(grid.starts or [0]))
