@@ -1,5 +1,6 @@
 """Input columns that name categories. Two categories become one input of 0 or 1; more become one input each."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,12 @@ from app.engine.messages import Refusal, _
 
 def cell_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+
+
+def folded(text: str) -> str:
+    """What is left of a label without capitals, accents and a final full stop."""
+    letters = unicodedata.normalize("NFKD", text.casefold().rstrip("."))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.data.building import table_of
-from app.data.categories import InputColumn, cell_text
+from app.data.categories import InputColumn, cell_text, folded
 from app.data.dataset import Dataset
 from app.data.layout import Layout, Role
 from app.data.split import Split
@@ -126,6 +126,10 @@ class _Pairing:
 def _places(column: Column, known: Sequence[Cell]) -> Integers:
     index = {cell_text(cell): place for place, cell in enumerate(known)}
     texts = list(map(cell_text, column.cells()))
+    alike = {folded(text): text for text in index}
+    if len(alike) == len(index):  # unless training told A from a
+        spelled = {text: alike.get(folded(text), text) for text in column.texts}
+        texts = [spelled.get(text, text) for text in texts]
     for row, text in enumerate(texts, 1):
         if text not in index:
             raise Refusal(

@@ -109,3 +109,10 @@ def test_a_counter_that_goes_on_from_training_is_no_input():
     rows = [[6 + at, *row] for at, row in enumerate(INPUTS)]
     found = match(Table.of_rows(rows), trained_on(table("n a b c d")))
     assert (found.inputs.tolist(), found.wanted) == (INPUTS, None)
+
+
+def test_labels_may_differ_in_capitals_unless_training_told_them_apart():
+    test = Table.of_rows([[0.5, "SIM"], [0.7, "Nao"]])
+    assert match(test, trained_on(Table.of_rows([[0.1, "não"], [0.2, "sim"]]))).wanted.tolist() == [[1], [0]]
+    with pytest.raises(Refusal, match="“SIM”"):
+        match(test, trained_on(Table.of_rows([[0.1, "Nao"], [0.2, "sim"], [0.3, "Sim"]])))

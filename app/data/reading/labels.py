@@ -1,12 +1,12 @@
 """Labels as people type them: with spaces inside, and not always spelled alike."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import groupby
 
 import numpy as np
 
+from app.data.categories import folded
 from app.data.reading.blocks import is_comment
 from app.data.reading.grid import Grid, Row, sampled
 from app.data.reading.numbers import is_number, is_word
@@ -65,18 +65,13 @@ def rejoin_labels(grid: Grid) -> None:
             return
 
 
-def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().rstrip("."))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
 def one_spelling(column: Column, merge: bool | None) -> Column:
     """Sim and sim are usually one class, but among letters A and a are two."""
     if merge is False or len(column.texts) > MAX_CLASSES:
         return column
     spellings = defaultdict(list)
     for place, text in enumerate(column.texts):
-        spellings[_folded(text)].append(place)
+        spellings[folded(text)].append(place)
     alike = [places for places in spellings.values() if len(places) > 1]
     if not alike:
         return column
