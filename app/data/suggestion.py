@@ -21,6 +21,11 @@ _BIAS = _("Column %(name)s is always −1, a bias input. It is ignored, since ev
 _COUNTER = _("Column %(name)s only numbers the rows, so it is ignored.")
 _FREE_TEXT = _("Column %(name)s holds text that does not name categories, so it is ignored.")
 _SPLIT = _("Column %(name)s says which rows are for training, validation and test.")
+_NUMBERED_CLASSES = _(
+    "Column %(name)s has only %(count)s whole values, and is learned as a quantity. "
+    "If they name classes, give it the role “Target, classes”."
+)
+_MOST_NUMBERED_CLASSES = 12
 _SERIES = _("A lone column of numbers is taken as a time series.")
 
 
@@ -80,6 +85,14 @@ def _targets(table: Table, usable: list[int], patterns: bool) -> list[int]:
     return usable[-tail:] if tail else [] if patterns else usable[-1:]
 
 
+def _numbered_classes(table: Table, targets: list[int]) -> list[Message]:
+    if len(targets) != 1 or (column := table.columns[targets[0]]).texts or np.any(column.values % 1):
+        return []
+    count = len(column.distinct())
+    few = 2 < count <= min(_MOST_NUMBERED_CLASSES, table.row_count // 2)
+    return [Message(_NUMBERED_CLASSES, {"name": column.name, "count": count})] if few else []
+
+
 def suggest(table: Table) -> tuple[Layout, list[Message]]:
     numbers = [column for column in table.columns if not column.texts]
     patterns = len(numbers) >= _PATTERN_PIXELS and all(map(_is_levels, numbers))
@@ -93,4 +106,5 @@ def suggest(table: Table) -> tuple[Layout, list[Message]]:
     series = len(usable) == 1 and not table.columns[usable[0]].texts and table.row_count > 1
     for at in usable if series else _targets(table, usable, patterns) if len(usable) > 1 else []:
         roles[at] = "target"
-    return Layout(roles=roles, series=series), [*notes, *([Message(_SERIES)] if series else [])]
+    layout = Layout(roles=roles, series=series)
+    return layout, notes + ([Message(_SERIES)] if series else _numbered_classes(table, layout.having("target")))

@@ -104,7 +104,11 @@ class Datasets:
         old = await self.get(workspace, dataset_id)
         with refusing():
             layout = Layout(**old.layout.model_dump() | changes)
-        return await self.create(workspace, name or old.name, await self.table(workspace, dataset_id), layout)
+        table = await self.table(workspace, dataset_id)
+        # What reading skipped or dropped is still so; the reasons for the first roles are not.
+        _first, reasons = await self._threads.answer(partial(suggest, table))
+        notes = [note for note in old.notes if note not in reasons]
+        return await self.create(workspace, name or old.name, table, layout, notes)
 
     async def delete(self, workspace: str, dataset_id: str) -> None:
         stored = await self.get(workspace, dataset_id)

@@ -59,3 +59,11 @@ def test_a_model_that_does_not_fit_says_so_on_the_sets_page(api):
     fields = {"uses": "input target", "do": "train", "model": "perceptron"}
     page = soup(api.client.post(kept(api, "1 0.5\n2 0.7\n3 0.9"), data=fields))
     assert "quantities" in page.select_one(".complaint").text
+
+
+def test_new_roles_keep_what_reading_left_out_but_not_the_advice_on_roles(api):
+    text = "Trials\nx;class\n" + "".join(f"{n},5;{n % 3}\n" for n in range(6))
+    address = kept(api, text)
+    assert "only 3 whole values" in soup(api.client.get(address)).select_one(".told").text
+    saved = api.client.post(address, data={"uses": "input target*", "do": "save"})
+    assert [note.text for note in soup(saved).select(".told li")] == ["Skipped line 1: “Trials”"]

@@ -91,7 +91,7 @@ async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form
     layout = await lab.threads.answer(partial(form.layout, table))
     if layout == stored.layout:
         return stored
-    derived = await lab.datasets.create(workspace, stored.name, table, layout)
+    derived = await lab.datasets.derive(workspace, stored.id, layout.model_dump())
     try:
         await lab.datasets.delete(workspace, stored.id)
     except Conflict:
