@@ -93,7 +93,7 @@ BUILT_IN = {
     "sine": _generated(_("Sine"), _OTHERS, generators.sine, 80, 0.05),
     "iris": BuiltIn(Message(_("Iris")), _OTHERS, collected.iris, test_share=0.3),
     "wine": BuiltIn(Message(_("Wine")), _OTHERS, collected.wine, test_share=0.3),
-    "t_against_h": _generated(_("T against H"), _PICTURES, generators.t_against_h, 40, 0.2),
+    "t_against_h": _generated(_("T against H"), _PICTURES, generators.t_against_h, 40, 0.1),
     "letters": _characters(_("Letters A to G, 9 × 7"), ascii_uppercase[:7], 140),
     "alphabet": _characters(_("Letters A to Z, 9 × 7"), ascii_uppercase, 1040),
     "numerals": _characters(_("Digits, 9 × 7"), digits, 200),

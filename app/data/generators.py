@@ -65,9 +65,9 @@ def sine(size: int, noise: float, seed: int) -> Dataset:
 
 
 def t_against_h(size: int, noise: float, seed: int) -> Dataset:
-    """The two clean letters, then copies in which a pixel flips with a chance of half the noise."""
+    """The two clean letters, then copies in which a pixel flips with the chance `noise`."""
     labels = [tuple(_LETTERS)[row % 2] for row in range(size)]
     pixels = np.array([[pixel == "1" for pixel in _LETTERS[label].replace(" ", "")] for label in labels])
-    flips = uniform(stream_for(seed, Purpose.DATA_NOISE), *pixels.shape) < noise / 2
+    flips = uniform(stream_for(seed, Purpose.DATA_NOISE), *pixels.shape) < noise
     flips[:2] = False
     return Dataset((pixels ^ flips).astype(np.float64), Targets.of_labels(labels), picture=(5, 5), built_in=True)

@@ -65,7 +65,7 @@ def _link(below: Column, above: Column, source: Node, to: Node, tile: float) -> 
     middle = (x1 + x2) / 2
     path = f"M{x1:.0f} {y1:.0f}C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
     # A label sits where its link is clear of the others: early if they converge, late if they fan out or cross.
-    t = 0.36 if above.size == 1 or (below.size > 1 and source.index == to.index) else 0.66
+    t = 0.36 if above.size == 1 or (below.size > 1 and source.index == to.index) else 0.74
     x, y = (1 - t) ** 3 * x1 + 3 * t * (1 - t) * middle + t**3 * x2, y1 + (y2 - y1) * t * t * (3 - 2 * t)
     return Link(part_key(f"W{above.layer}", to.index, source.index), path, (round(x), round(y)))
 

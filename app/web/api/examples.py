@@ -46,3 +46,4 @@ EDIT = _body(
     }
 )
 REWIND = _body({"To the start": {"step": 0}})
+TEST_ROWS = _body({"Rows with their targets": {"rows": [[0.1, 0.9, 1], [0.9, 0.8, 0]]}})

@@ -20,6 +20,7 @@ from app.lab.network import Network
 from app.lab.requests import Data
 from app.lab.testing import answers_to
 from app.web.access import TheLab, Tongue, Workspace
+from app.web.api import examples
 
 router = APIRouter(prefix="/networks", tags=["testing"])
 
@@ -73,7 +74,7 @@ def _listed(rows: Floats | None) -> Any:
 
 @router.post("/{network_id}/test")
 async def try_network(
-    network_id: str, asked: TestData, lab: TheLab, workspace: Workspace, language: Tongue
+    network_id: str, asked: Annotated[TestData, examples.TEST_ROWS], lab: TheLab, workspace: Workspace, language: Tongue
 ) -> TestResult:
     """Columns are matched to the training set's by name, else by position. Never changes the network."""
 

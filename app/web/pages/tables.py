@@ -17,7 +17,7 @@ from app.web.pages.forms import as_text
 from app.web.pages.inspector import shown_sign, shows_threshold
 from app.web.pages.panels import Panel
 
-PAGE = 12  # neurons, or their sources, in a table at once
+PAGE = 10  # neurons, or their sources, in a table at once
 ROWS_PER_PAGE, MOST_COLUMNS = 25, 10
 _WORK = 3e7  # weights times rows that a confusion matrix may cost while training goes on
 
