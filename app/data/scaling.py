@@ -49,6 +49,8 @@ def _needs_none(values: Floats) -> bool:
 
 def fit_inputs(method: str, training: Floats, pixels: bool = False) -> Scaler:
     count = training.shape[1]
+    if method == "bipolar":  # −1 and 1 become 0 and 1, even in a column that has only one of them
+        return Scaler(np.full(count, -1.0), np.full(count, 2.0))
     if method == "auto" and pixels:
         # One unit for all: standardised alone, a pixel that is seldom lit would drown the rest.
         return Scaler(np.zeros(count), np.full(count, np.abs(training).max() or 1.0))

@@ -82,6 +82,7 @@ def _inputs_phase(network: Network, raw: Floats, inputs: Floats, row: int | None
         formula = None if scaler.is_identity else _scaled(raw, scaler.offset[k], scaler.unit[k], *index)
         return [Line(quantity("t", targets[k], *index), formula, (), "target")]
 
+    row = row if data.split.supervised else None
     targets = np.empty(0) if row is None else data.examples.targets[row]
     scales = not (scaler.is_identity and (row is None or data.target_scaler.is_identity))
     note = Message(_("Capitals are in the data's units. Scaling takes away c and divides by s.")) if scales else None

@@ -1,5 +1,6 @@
 """Starting a network, and changing one by hand."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -57,6 +58,12 @@ def _needs_new_run(before: Model[Any], after: Model[Any]) -> bool:
     return any(shown(before.settings_class, name).new_run for name in changed)
 
 
+def _shapes(model: Model[Any], name: str, book: Mapping[str, Any]) -> bool:
+    """The setting says which network this is, as a map's grid does, and the book leaves it open."""
+    look = shown(model.settings_class, name)
+    return look.main and look.new_run and name not in book
+
+
 def _first_weights(network: Network) -> Arrays:
     """With the edits made before the first step, and with no link cut."""
     first = network.copy()
@@ -75,7 +82,9 @@ def _start_again(network: Network, edit: Edit, shelf: Shelf) -> Network:
     chosen, stop = network.chosen, network.stop
     if "preset" in given:
         # Picking a book means wanting its conventions, but on the same network.
-        chosen, stop = {name: value for name, value in chosen.items() if name == "hidden"}, StopRules()
+        book = network.model.presets.get(edit.preset or "", {})
+        chosen = {name: it for name, it in chosen.items() if name == "hidden" or _shapes(network.model, name, book)}
+        stop = StopRules()
         recipe = replace(recipe, preset=edit.preset)
     if edit.model and edit.model != recipe.model:
         recipe, chosen, stop = replace(recipe, model=edit.model), {}, StopRules()

@@ -73,3 +73,10 @@ def test_the_search_tells_of_a_reset_before_resonance():
     search = network.model.last_search(network.run.state, np.array(rows[2], float))
     assert (search.tried, search.chosen, search.made) == ([0, 1], 1, False)
     assert search.templates[1].tolist() == rows[1]
+
+
+@pytest.mark.parametrize("preset", [None, "silva"])
+def test_minus_one_is_read_as_zero_even_where_it_never_varies(preset):
+    network = notebook.train(art([[1, 1, -1], [1, -1, -1]], preset, vigilance=0.4))
+    assert network.run.weights["templates"].tolist() == [[1, 0, 0]]
+    assert network.predict([[1, -1, 1]])[1] == [0]

@@ -5,7 +5,9 @@ from scipy.spatial.distance import cdist
 
 from app.engine.prototypes.grid import Grid
 from app.engine.prototypes.kohonen import Kohonen
-from app.lab import arithmetic, notebook
+from app.lab import arithmetic, editing, notebook
+from app.lab.data import Shelf
+from app.lab.requests import Edit
 
 ROWS = np.random.default_rng(0).random((20, 3))
 
@@ -114,3 +116,9 @@ def test_a_map_of_iris_names_its_rows():
     split = network.data.split
     right = np.array(network.predict(split.inputs.tolist())[1]) == split.targets.labels(split.targets.values)
     assert right.mean() > 0.95
+
+
+def test_picking_a_book_keeps_the_grid():
+    network = notebook.create(model="kohonen", dataset="iris", settings={"grid": [4, 4], "radius": 3})
+    settings = editing.edited(network, Edit(preset="silva"), Shelf()).model.settings
+    assert (settings.grid, settings.radius) == ([4, 4], 1)

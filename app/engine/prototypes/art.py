@@ -12,7 +12,14 @@ from app.engine.diagnosis import Diagnosis, Remedy
 from app.engine.loop import Loop
 from app.engine.messages import Message, Refusal, _
 from app.engine.model import Lesions, Task
-from app.engine.prototypes.model import MAX_UNITS, NO_UNIT, Competing, check_size, within_unit_range
+from app.engine.prototypes.model import (
+    MAX_UNITS,
+    NO_UNIT,
+    Competing,
+    check_size,
+    scaling_to_unit_range,
+    within_unit_range,
+)
 from app.engine.prototypes.resonance import CHOSEN, LOOP, REFUSED, RIVALS, Categories, find_categories
 from app.engine.prototypes.search import Search, learning_phase, search_phases
 from app.engine.settings import Preset, Settings, Shown
@@ -124,8 +131,9 @@ class Art(Competing[ArtSettings]):
         return LOOP
 
     def input_scaling(self, inputs: Floats) -> str:
-        if self.settings.scaling == "auto":
-            return "none" if within_unit_range(inputs) else "minmax"
+        """A book's preset turns scaling off, but ±1 is only another way to write 0 and 1."""
+        if self.settings.scaling == "auto" or (self.settings.scaling == "none" and self.task.input_low == -1):
+            return scaling_to_unit_range(inputs, self.task)
         return self.settings.scaling
 
     def _check_binary(self, inputs: Floats) -> None:

@@ -15,7 +15,7 @@ from app.engine.messages import Message, Refusal, _
 from app.engine.model import Lesions
 from app.engine.prototypes import explaining
 from app.engine.prototypes.layer import DIVISOR, RATE, WINNER, Layer, compete, quantisation_error
-from app.engine.prototypes.model import Normalise, Prototypes, Units, within_unit_range
+from app.engine.prototypes.model import Normalise, Prototypes, Units, scaling_to_unit_range
 from app.engine.prototypes.schedule import Schedule, Scheduled, rate_at
 from app.engine.prototypes.starts import Start
 from app.engine.prototypes.winner import least, move, per_unit
@@ -136,7 +136,7 @@ class Competitive(Prototypes[CompetitiveSettings]):
 
     def input_scaling(self, inputs: Floats) -> str:
         if self.settings.scaling == "auto" and self.by_net:
-            return "none" if within_unit_range(inputs) else "minmax"
+            return scaling_to_unit_range(inputs, self.task)
         return self.settings.scaling
 
     def check_inputs(self, inputs: Floats) -> None:

@@ -87,7 +87,7 @@ class CounterpropSettings(Scheduled):
     start: Start = "spread"
 
 
-_POINTER = {"dataset": "pointer", "settings": {"units": 8, "winner": "dot", "start": "anywhere"}}
+_POINTER = {"dataset": "pointer", "settings": {"units": 12, "winner": "dot"}}
 
 
 class Counterprop(Prototypes[CounterpropSettings]):

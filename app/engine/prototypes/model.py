@@ -11,7 +11,8 @@ from app.engine.arithmetic.lines import Phase
 from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.loop import Rows
 from app.engine.messages import Refusal, _
-from app.engine.model import Model, S, TargetUse
+from app.engine.model import Model, S, TargetUse, Task
+from app.engine.named import MAX_WEIGHTS
 from app.engine.prototypes.explaining import competition
 from app.engine.prototypes.layer import OUTSTAR_RATE, Layer, find_winners
 from app.engine.prototypes.starts import first_prototypes, unit_length
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from app.engine.run import Run
 
 NO_UNIT = -1
-MAX_UNITS, MAX_WEIGHTS = 256, 1_000_000
+MAX_UNITS = 256
 
 Units = Annotated[
     int, Field(ge=1, le=MAX_UNITS), Shown(_("Units"), _("How many units compete."), main=True, new_run=True)
@@ -44,6 +45,10 @@ def check_size(units: int, inputs: int) -> None:
 
 def within_unit_range(inputs: Floats) -> bool:
     return bool(inputs.min() >= 0 and inputs.max() <= 1)
+
+
+def scaling_to_unit_range(inputs: Floats, task: Task) -> str:
+    return "none" if within_unit_range(inputs) else "bipolar" if task.input_low == -1 else "minmax"
 
 
 class Competing(Model[S]):

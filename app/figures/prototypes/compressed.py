@@ -12,7 +12,7 @@ from app.figures.scene import Figure, Scene
 
 class Compressed(Figure):
     template = "figures/prototypes/compressed.svg"
-    width, height = 660, 310
+    width, height = 660, 340
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
