@@ -19,10 +19,11 @@ from app.engine.prototypes.kohonen_settings import MAX_MAP_UNITS, KohonenSetting
 from app.engine.prototypes.layer import RADIUS, RATE, WINNER, Layer, compete, quantisation_error
 from app.engine.prototypes.model import Prototypes
 from app.engine.prototypes.schedule import EXPONENTIAL, INVERSE, LINEAR, Schedule, has_ended, radius_at, rate_at
-from app.engine.prototypes.winner import as_columns, move, per_unit
+from app.engine.prototypes.winner import as_columns, assign, move, per_unit
 
 if TYPE_CHECKING:
     from app.engine.arithmetic.step import Step
+    from app.engine.run import Run
 
 GAUSSIAN, BUBBLE, BOX, HALVED = range(4)
 _SLACK = 1e-9  # a hexagonal grid's distances are not exact
@@ -164,6 +165,10 @@ class Kohonen(Prototypes[KohonenSettings]):
     def unit_outputs(self, machine: Any, winners: Integers) -> Floats:
         """The winner's row and column on the grid."""
         return np.column_stack(np.divmod(winners, self.grid.columns)).astype(np.float64)
+
+    def warm_up(self, run: "Run") -> None:
+        """Naming a map's units by class looks for nearest units."""
+        assign(run.examples.inputs[:1], run.examples.inputs[:1])
 
     def explain(self, step: "Step") -> Explanation:
         net, phases, rate = step.after.machine, explaining.competition_in(step), explaining.rate_line(step)
