@@ -1,5 +1,8 @@
 """A model is covered as soon as it is in the registry."""
 
+import json
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 
@@ -54,3 +57,10 @@ def test_the_gallery_pictures_every_model_and_opens_one(visit):
     page.click("article[data-model=reinforcement]")
     page.get_by_role("link", name="An automaton finds the best arm").click()
     expect(page.locator("#set-dataset-name")).to_have_value("arms")
+
+
+def test_own_data_stay_when_another_supervised_model_is_picked(visit):
+    recipe = {"model": "mlp", "dataset": {"inputs": [[0, 1], [2, 5], [3, 3]], "targets": ["a", "b", "b"]}}
+    page = visit("/?" + urlencode({"recipe": json.dumps(recipe)}))
+    page.select_option("#set-model", "rbf")
+    expect(page.locator("#set-settings-centres")).to_have_value("3")

@@ -8,6 +8,7 @@ from app.engine.compiling import inlined, kernel
 from app.engine.loop import WEIGHT_CEILING, Lesson, Rows, compile_loop
 
 LEAST_VARIANCE = 1e-300
+_NEGLIGIBLE = -700.0  # beyond it, exp is slow and gives only subnormal numbers or 0
 
 
 class Machine(NamedTuple):
@@ -42,7 +43,8 @@ def forward(net: Machine, inputs: Floats, row: int) -> None:
         for i in range(inputs.shape[1]):
             squares += (inputs[row, i] - net.centres[j, i]) ** 2
         net.distances[j] = squares
-        net.bumps[j] = math.exp(-squares / (2 * max(net.variances[j], LEAST_VARIANCE)))
+        exponent = -squares / (2 * max(net.variances[j], LEAST_VARIANCE))
+        net.bumps[j] = math.exp(exponent) if exponent > _NEGLIGIBLE else 0.0
     for k in range(len(net.outputs)):
         y = 0.0
         for j in range(len(net.bumps)):

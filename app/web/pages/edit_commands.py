@@ -28,7 +28,10 @@ def _other_model(network: Network, name: str) -> dict[str, Any]:
     """Stay on the same data, if the new model can learn from them."""
     kind = model_named(name)
     current = network.model
-    alike = kind.figures == current.figures and (network.data.split.supervised or kind.targets in ("none", "optional"))
+    own_data = not network.data.split.dataset.built_in and kind.family == current.family == "supervised"
+    alike = (own_data or kind.figures == current.figures) and (
+        network.data.split.supervised or kind.targets in ("none", "optional")
+    )
     keeps_data = alike and (kind.targets != "classes" or current.task.classes)
     return {"model": name} | ({} if keeps_data and "weights" not in kind.example else _example(name))
 
