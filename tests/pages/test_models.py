@@ -82,3 +82,19 @@ def test_awkward_data_is_drawn_unless_it_has_no_classes(model, case):
         assert model in ("reinforcement", "pnn") and "quantities" in str(refusal)
     else:
         assert_every_tab_draws(notebook.train(network, max_epochs=5))
+
+
+@pytest.mark.parametrize(
+    ("model", "dataset", "settings"),
+    [
+        ("hebb", "cloud", {"learning_rate": 10}),
+        ("oja", "iris", {"learning_rate": 10, "components": 2}),
+        ("rbf", "waves", {"output_rule": "delta", "learning_rate": 10}),
+        ("rbf", "circles", {"output_rule": "delta", "learning_rate": 10}),
+    ],
+)
+def test_a_diverged_network_is_drawn_and_offered_a_remedy(model, dataset, settings):
+    network = notebook.train(notebook.create(model=model, dataset=dataset, settings=settings, seed=1))
+    assert network.status == "diverged"
+    assert [(found.code, bool(found.remedy)) for found in network.diagnoses()] == [("diverged", True)]
+    assert_every_tab_draws(network)
