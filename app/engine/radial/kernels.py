@@ -8,7 +8,7 @@ from app.engine.compiling import inlined, kernel
 from app.engine.loop import WEIGHT_CEILING, Lesson, Rows, compile_loop
 
 LEAST_VARIANCE = 1e-300
-_NEGLIGIBLE = -700.0  # beyond it, exp is slow and gives only subnormal numbers or 0
+_NEGLIGIBLE = -700.0  # beyond it, exp is slow and gives less than 1e-304
 
 
 class Machine(NamedTuple):
