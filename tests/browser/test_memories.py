@@ -76,3 +76,20 @@ def test_each_memory_opens_on_a_recall_that_works_and_can_start_again_empty(visi
     reads(page, "step", "0")
     page.click("#row")
     reads(page, "step", "1")
+
+
+def test_an_uploaded_file_of_patterns_opens_stored_and_can_be_edited(visit):
+    page = visit("/data")
+    rows = [" ".join("1" if pixel % period < period // 2 else "-1" for pixel in range(45)) for period in (2, 10, 44)]
+    page.set_input_files(
+        "input[type=file]", {"name": "a.txt", "mimeType": "text/plain", "buffer": "\n".join(rows).encode()}
+    )
+    page.click("text=Use this table")
+    page.select_option("select[name=model]", "hopfield")
+    page.click("text=Train a network on this")
+    has_patterns(page, 3)
+    expect(page.locator("#painted-grid [role=row]")).to_have_count(9)
+    page.select_option("#set-dataset-name", "four_digits")
+    has_patterns(page, 4)
+    page.click("#edit-data")
+    expect(page.locator(".pixel-grid rect")).to_have_count(45)

@@ -50,6 +50,7 @@ def test_every_command_and_tab_draws_finite_numbers(bench_of, recipe):
     pages = [do("send", pattern=0), do("damage", value="50"), do("invert"), do("hide"), do("turn"), do("recall")]
     pages += [do("move", to=to) for to in ("next", "change", "previous", "end")] + [do("seek", value="999")]
     pages += [do("injure", unit="1", source="", kind="cut"), do("heal"), do("clear"), do("damage")]
+    do("choose", name="trials", value="20")
     for _before_and_after_emptying in range(2):
         pages += [do("view", tab=tab) for tab in tabs_for(session.network)]
         pages += [do("view", tab="analysis", analysis=name) for name in session.network.model.analyses]
