@@ -72,3 +72,25 @@ def test_a_refused_command_is_explained_and_changes_nothing(api, command, compla
         socket.receive_json()
         assert complaint in answer(socket, **command)
     assert api.get(network) == network
+
+
+def pick(api, network, model):
+    with connect(api, network) as socket:
+        socket.receive_json()
+        answer(socket, do="set", name="model", value=model)
+    return api.get(network)
+
+
+@pytest.mark.parametrize(
+    ("model", "preset"), [("kohonen", "silva"), ("lvq", "silva"), ("oja", "silva"), ("rbf", "silva"), ("art", None)]
+)
+def test_own_data_stay_when_a_model_that_takes_them_is_picked(api, model, preset):
+    rows = {"inputs": [[0, 1], [2, 5], [3, 3]], "targets": [1, 2, 3]}
+    network = api.create(model="mlp", dataset=rows, preset="silva")
+    picked = pick(api, network, model)
+    assert (picked["model"], picked["dataset"], picked["preset"]) == (model, network["dataset"], preset)
+
+
+def test_a_model_that_cannot_take_own_data_opens_on_its_example(api):
+    picked = pick(api, api.create(model="kohonen", dataset={"inputs": [[0, 1], [2, 5]]}), "lvq")
+    assert (picked["model"], picked["dataset"]) == ("lvq", "double_moon")

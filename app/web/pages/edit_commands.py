@@ -1,5 +1,6 @@
 """Commands that change a network: its settings, its shape, its weights."""
 
+import contextlib
 from typing import Any, Literal
 
 from app.data.built_in import BUILT_IN
@@ -24,16 +25,20 @@ from app.web.pages.view import Index, Short
 from app.web.pages.workbench.view import RecallView
 
 
-def _other_model(network: Network, name: str) -> dict[str, Any]:
-    """Stay on the same data, if the new model can learn from them."""
-    kind = model_named(name)
-    current = network.model
-    own_data = not network.data.split.dataset.built_in and kind.family == current.family == "supervised"
-    alike = (own_data or kind.figures == current.figures) and (
-        network.data.split.supervised or kind.targets in ("none", "optional")
-    )
-    keeps_data = alike and (kind.targets != "classes" or current.task.classes)
-    return {"model": name} | ({} if keeps_data and "weights" not in kind.example else _example(name))
+async def _pick_model(session: Session, name: str) -> None:
+    """Stay on the user's own data, or on those of a like model, if the new one takes them. Else open its example."""
+    kind, network = model_named(name), session.network
+    worth_keeping = not network.data.split.dataset.built_in or kind.figures == network.model.figures
+
+    async def switch(change: dict[str, Any]) -> None:
+        await session.edit(lambda network: {"model": name} | change)
+
+    if worth_keeping and not (kind.default_dataset or "weights" in kind.example):
+        with contextlib.suppress(Refusal):
+            return await switch({})
+        with contextlib.suppress(Refusal):
+            return await switch({"preset": None})  # a book turns off the scaling that some models need
+    return await switch(_example(name))
 
 
 def _example(name: str) -> dict[str, Any]:
@@ -49,8 +54,6 @@ def _other_data(network: Network, name: str) -> dict[str, Any]:
 def _field_edit(network: Network, name: str, given: Any) -> dict[str, Any]:
     group, _dot, field = name.partition(".")
     match group:
-        case "model":
-            return _other_model(network, str(given))
         case "dataset" if field == "name":
             return _other_data(network, str(given))
         case "dataset":
@@ -72,7 +75,9 @@ async def _set(session: Session, message: Message) -> None:
     if name == "model":
         await pause(session, message)
         await session.lab.warmup.ready(str(given))
-    await session.edit(lambda network: _field_edit(network, name, given))
+        await _pick_model(session, str(given))
+    else:
+        await session.edit(lambda network: _field_edit(network, name, given))
     network = session.network
     if name.startswith(("dataset", "model", "preset")) and network.model.opening_epochs and not network.run.step:
         opening = Steps(unit="epoch", count=network.model.opening_epochs)
