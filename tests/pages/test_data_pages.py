@@ -67,3 +67,10 @@ def test_new_roles_keep_what_reading_left_out_but_not_the_advice_on_roles(api):
     assert "only 3 whole values" in soup(api.client.get(address)).select_one(".told").text
     saved = api.client.post(address, data={"uses": "input target*", "do": "save"})
     assert [note.text for note in soup(saved).select(".told li")] == ["Skipped line 1: “Trials”"]
+
+
+def test_the_page_keeps_what_it_has_no_field_for(api):
+    first = kept(api, "0.1 0.2 0.3 0.4\n0.5 0.6 0.7 0.8").rpartition("/")[2]
+    layout = {"roles": ["input"] * 4, "picture": [2, 2], "tiles": [1, 2]}
+    made = api.client.post(f"/api/datasets/{first}/derive", json=layout).json()
+    assert not soup(api.client.get(f"/data/sets/{made['id']}")).select("#save")

@@ -55,7 +55,7 @@ def _show(
 ) -> Response:
     dataset = None
     try:
-        dataset = build(table, form.layout(table))
+        dataset = build(table, form.layout(table, stored.layout))
     except Refusal as refusal:
         complaint = refusal
     offset = min(max(int(read_number(str(posted.get("offset", 0)))), 0), table.row_count - 1)
@@ -68,7 +68,7 @@ def _show(
         dataset=dataset,
         target_names=[name for name, use in zip(table.names, form.uses, strict=False) if use.startswith("target")],
         complaint=complaint,
-        changed=dataset is not None and form.layout(table) != stored.layout,
+        changed=dataset is not None and form.layout(table, stored.layout) != stored.layout,
         models=_models_for(dataset),
         model=posted.get("model", HOME_MODEL),
         window=posted.get("window", usual_window(table.row_count)),
@@ -88,7 +88,7 @@ async def set_page(dataset_id: str, request: Request, lab: TheLab, visitor: Visi
 
 async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form: LayoutForm) -> StoredSet:
     """A set with the form's layout. It takes the old one's place, unless networks train on that."""
-    layout = await lab.threads.answer(partial(form.layout, table))
+    layout = await lab.threads.answer(partial(form.layout, table, stored.layout))
     if layout == stored.layout:
         return stored
     derived = await lab.datasets.derive(workspace, stored.id, layout.model_dump())

@@ -72,7 +72,8 @@ class LayoutForm:
         found = meanings(table.columns[self.uses.index("split")], {})
         return [(value, self.parts.get(value, usual)) for value, usual in list(found.items())[:_MOST_PARTS]]
 
-    def layout(self, table: Table) -> Layout:
+    def layout(self, table: Table, old: Layout) -> Layout:
+        """What the form has no field for stays as it was."""
         if any(self.picture) and not all(self.picture):
             raise Refusal(_("A picture needs both its height and its width."))
         if not all(map(all, self.ranges)):
@@ -87,4 +88,4 @@ class LayoutForm:
         usual = meanings(table.columns[self.uses.index("split")], {}) if self.part_meanings(table) else {}
         fields["parts"] = {value: part for value, part in self.parts.items() if usual.get(value, part) != part}
         with refusing():
-            return Layout(**fields)
+            return Layout(**old.model_dump() | fields)
