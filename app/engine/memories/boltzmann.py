@@ -62,7 +62,10 @@ class Boltzmann(Memory[BoltzmannSettings]):
     example: ClassVar = {"dataset": "encoder"}
     examples: ClassVar = {
         _("Pairs: 4-2-4 encoder"): example,
-        _("Uneven frequencies"): {"dataset": "uneven", "settings": {"learning_rate": 0.05, "samples": 30}},
+        _("Uneven frequencies"): {
+            "dataset": "uneven",
+            "settings": {"hidden_units": 3, "learning_rate": 0.085, "samples": 25, "weight_decay": 0.001},
+        },
     }
     figures = ("recall", "frequencies", "descent")
     analyses = ("frequencies", "trials", "recall_noise", "recall_damage")
