@@ -73,6 +73,13 @@ class Targets:
             )
         return Targets.of_labels(self._own_values(self.values))
 
+    def as_bits(self) -> "Targets":
+        """For models that hold only 0/1 or ±1: any other column of whole numbers names classes."""
+        in_levels = np.isin(self.values, (0, 1)).all() or np.isin(self.values, (-1, 1)).all()
+        if in_levels or self.values.shape[1] != 1 or np.any(self.values % 1):
+            return self
+        return Targets.of_labels(self._own_values(self.values))
+
     def take(self, rows: Integers) -> "Targets":
         return Targets(self.values[rows], self.kind, self.low, self.high, self.names)
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from app.data.dataset import Dataset
 from app.data.prepared import Prepared
 from app.data.scaling import Scaler
 from app.data.split import Split, split
+from app.engine.memories.memory import Memory
 from app.engine.messages import NotFound, Refusal, _
 from app.engine.registry import model_named
 from app.lab.dataset_records import dataset_of
@@ -76,12 +78,14 @@ class Shelf:
         return inline or self._cached(choice.model_dump_json(), lambda: self._dataset(choice), lambda it: it)
 
     def split(self, choice: DataChoice, model: str, dataset: Dataset | None = None) -> Split:
-        wanted = model_named(model).targets
+        kind = model_named(model)
+        in_bits = issubclass(kind, Memory) and kind.binary and kind.targets != "none"
 
         def make() -> Split:
-            return split(dataset or self._dataset(choice), choice, wanted)
+            whole = dataset or self._dataset(choice)
+            return split(replace(whole, targets=whole.targets.as_bits()) if in_bits else whole, choice, kind.targets)
 
-        return self._cached((choice.model_dump_json(), wanted), make, lambda made: made.dataset)
+        return self._cached((choice.model_dump_json(), kind.targets, in_bits), make, lambda made: made.dataset)
 
     def prepared(self, made: Split, inputs: Scaler, targets: Scaler, in_levels: bool) -> Prepared:
         scales = b"".join(array.tobytes() for array in (inputs.offset, inputs.unit, targets.offset, targets.unit))

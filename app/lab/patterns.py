@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from app.data.categories import coded_rows
+from app.data.tables import as_numbers
 from app.engine.arrays import Floats
 from app.engine.memories.memory import Memory
 from app.engine.messages import Refusal, _
@@ -26,9 +26,17 @@ def _partner(network: Network, given: list[Any]) -> Floats:
     if len(given) == 1 and given[0] in targets.names:
         return np.asarray(targets.values[targets.class_of_row == targets.names.index(given[0])][:1])
     width = len(targets.low)
+    if (
+        targets.names
+        and len(given) == 1
+        and not isinstance(given[0], list)
+        and (width > 1 or given[0] not in (-1, 0, 1))
+    ):
+        text = _("targets is %(value)s, but the classes of these data are %(names)s.")
+        raise Refusal(text, value=repr(given[0])[:40], names=", ".join(map(str, targets.names))[:200])
     if len(row := given[0] if len(given) == 1 and isinstance(given[0], list) else given) != width:
         raise Refusal(_("targets has %(count)s values, but must have %(wanted)s."), count=len(row), wanted=width)
-    return coded_rows((), [row], width)
+    return as_numbers([row], "targets")
 
 
 def read_pattern(network: Network, pattern: Pattern) -> list[float]:

@@ -11,7 +11,7 @@ _FEW = 4  # capacities are statistics, and say nothing of so few patterns
 _ROUNDING = 1e-12
 _OVERLOADED = _(
     "Overloaded: %(count)s patterns, where about %(capacity)s fit. Each one adds crosstalk to the others,"
-    " and %(lost)s are no longer held exactly."
+    " which leaves %(lost)s not held exactly."
 )
 _NEARLY = _("Overloaded: %(count)s patterns, where about %(capacity)s fit. All are still held, but bear little noise.")
 _CROSSTALK = _("Not held exactly: %(lost)s of %(count)s patterns. They overlap, so each adds crosstalk to the others.")

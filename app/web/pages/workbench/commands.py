@@ -101,7 +101,8 @@ async def _store(session: Session, message: Message) -> None:
         sides = [trial.probe, trial.partner][: len(trial.sides)]
         if model.binary and not all(side.all() for side in sides):
             raise Refusal(_("This pattern has missing pixels. Paint them before you store it."))
-        rows = [side.tolist() for side in (sides[::-1] if trial.tester.options.backwards else sides)]
+        # As rows, since a bare 1 could be the name of a class.
+        rows = [[side.tolist()] for side in (sides[::-1] if trial.tester.options.backwards else sides)]
         return {"store": dict(zip(("inputs", "targets"), rows, strict=False))}
 
     await session.edit(edit)
@@ -118,7 +119,14 @@ async def _injure(session: Session, message: Message) -> None:
     unit, source = (str(message.get(name, "")).strip() for name in ("unit", "source"))
     index = [int(read_number(text, whole=True)) - 1 for text in (unit, source)[: 2 if source else 1]]
     lesion = {part_key("W" if source else "n1", *index): message.get("kind")}
-    await session.edit(lambda network: {"lesions": {**network.run.lesions, **lesion}})
+
+    def edit(network: Network) -> dict[str, Any]:
+        for at, count in zip(index, memory_of(network).held(network.run).weights.shape, strict=False):
+            if at not in range(count):
+                raise Refusal(_("There is no unit %(unit)s. They go from 1 to %(count)s."), unit=at + 1, count=count)
+        return {"lesions": {**network.run.lesions, **lesion}}
+
+    await session.edit(edit)
 
 
 async def _heal(session: Session, message: Message) -> None:
