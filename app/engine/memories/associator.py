@@ -140,7 +140,8 @@ class Associator(Storing[AssociatorSettings]):
         gaps = np.abs(values - outputs).max(axis=1)
         if gaps.min() <= 1e-9 * np.abs(values).max():
             return Outcome("stored", int(gaps.argmin()))
-        place = place_among(values, self.rounded(outputs))
+        two_levels = np.isin(values, (self.value_low, 1)).all()  # quantities are not rounded
+        place = place_among(values, self.rounded(outputs)) if two_levels else None
         return Outcome("blend") if place is None else Outcome("rounded", place)
 
     def unit_lines(self, held: Held, recall: Recall, update: int, at: int) -> list[Line]:

@@ -144,7 +144,7 @@ class Memory(Model[M]):
         return self.pattern_in(held, state)
 
     def outcome(self, held: Held, rest: Rest) -> Outcome:
-        return named(held.patterns, self.pattern_in(held, rest.state), rest.period)
+        return named(held, self.pattern_in(held, rest.state), rest.period)
 
     def remarks(self, held: Held, probe: Floats, rest: Rest, options: Any) -> dict[str, Any]:
         """What else `predict` tells of one recall."""

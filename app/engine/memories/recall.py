@@ -123,12 +123,12 @@ def place_among(patterns: Floats, state: Floats) -> int | None:
     return int(found[0]) if len(found) else None
 
 
-def named(patterns: Floats, state: Floats, period: int) -> Outcome:
+def named(held: Held, state: Floats, period: int) -> Outcome:
     """For ±1 states."""
     if period != 1:
         return Outcome("cycle" if period else "restless")
-    if (place := place_among(patterns, state)) is not None:
+    if (place := place_among(held.patterns, state)) is not None:
         return Outcome("stored", place)
-    if (place := place_among(patterns, -state)) is not None:
+    if (place := place_among(held.patterns, -state)) is not None:
         return Outcome("inverse", place)
-    return Outcome("spurious" if len(patterns) else "empty")
+    return Outcome("spurious" if len(held.patterns) or held.weights.any() else "empty")
