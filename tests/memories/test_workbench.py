@@ -5,6 +5,7 @@ import re
 import pytest
 
 from app.engine.messages import Refusal
+from app.web.access import COOKIE
 from app.web.language import ENGLISH
 from app.web.pages.commands import COMMANDS
 from app.web.pages.frames import Frames
@@ -78,3 +79,28 @@ def test_the_page_cuts_links_counted_from_1_and_stores_no_unknown_pixel(bench_of
 
 def test_the_gates_page_turns_a_memory_away(api):
     assert api.client.get("/gates?model=hopfield").status_code == 422
+
+
+@pytest.mark.parametrize(("unit", "source"), [("7", ""), ("1", "7")])
+def test_a_unit_that_is_not_there_is_named_as_it_was_typed(bench_of, unit, source):
+    _session, do = bench_of({"model": "hopfield", "dataset": "six_units"})
+    with pytest.raises(Refusal, match=r"no unit 7\. They go from 1 to 6"):
+        do("injure", unit=unit, source=source, kind="cut")
+
+
+def test_a_painted_partner_is_not_taken_for_the_name_of_a_class(bench_of):
+    session, do = bench_of({"model": "hamming", "dataset": {"inputs": [[0, 1], [1, 0]], "targets": [1, 2]}})
+    do("clear")
+    do("paint", value="1 1")
+    do("paint", value="1", partner=True)
+    do("store")
+    assert session.network.predict([[1, 1]])[1] == [2]
+
+
+@pytest.mark.parametrize(
+    ("rows", "model"), [(["1 -1 " * 8, "-1 1 " * 8], "hopfield"), (["x1 x2", "2 5", "4 7"], "competitive")]
+)
+def test_uploaded_rows_without_targets_are_offered_a_model_that_suits_them(api, rows, model):
+    stored = api.call("POST", "/datasets", files={"file": ("rows.txt", "\n".join(rows))})
+    page = api.client.get(f"/data/sets/{stored['id']}", headers={"Cookie": f"{COOKIE}={api.token}"})
+    assert f'<option value="{model}" selected>' in page.text

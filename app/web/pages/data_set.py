@@ -18,10 +18,10 @@ from app.engine.messages import Conflict, Refusal
 from app.engine.registry import MODELS
 from app.lab.dataset_records import StoredSet
 from app.lab.datasets import not_found
+from app.lab.making import likely_model
 from app.lab.requests import Name, NewNetwork
 from app.lab.service import Lab
 from app.lab.validation import refusing
-from app.lab.warmup import HOME_MODEL
 from app.web.access import TheLab, Visitor, Workspace
 from app.web.language import read_number
 from app.web.pages.excerpt import Excerpt
@@ -70,7 +70,7 @@ def _show(
         complaint=complaint,
         changed=dataset is not None and form.layout(table, stored.layout) != stored.layout,
         models=_models_for(dataset),
-        model=posted.get("model", HOME_MODEL),
+        model=posted.get("model", likely_model(dataset)),
         window=posted.get("window", usual_window(table.row_count)),
         uses=USES,
         parts=PARTS,
