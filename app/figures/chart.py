@@ -96,7 +96,8 @@ class Chart(Figure):
 
     @cached_property
     def x(self) -> Axis:
-        left = 7 * _NAME_WIDTH if self.up.names else 56
+        longest = min(max((len(f"{value:.0f}") for _at, value in self.y.ticks), default=0), 7)
+        left = 7 * _NAME_WIDTH if self.up.names else max(56, 28 + 8 * longest)  # clear of the axis's name
         return self._axis(self.across, [curve.xs for curve in self.curves], left, self.width - 16)
 
     @cached_property
