@@ -4,7 +4,7 @@ document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-name], [data-waits] *, textarea, [type=file]")) target.form?.requestSubmit();
 });
 
-// Only the cells that were retyped are sent as mends.
+// Only what the user touched is sent: the cells that were retyped, and a model that was picked.
 document.addEventListener("input", ({ target }) => {
   if (target.dataset.name) target.name = target.dataset.name;
 });

@@ -74,6 +74,7 @@ def _show(
         window=posted.get("window", usual_window(table.row_count)),
         uses=USES,
         parts=PARTS,
+        picked=posted.get("model"),
     )
 
 
@@ -103,8 +104,9 @@ async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form
 
 async def _lab_address(lab: Lab, workspace: str, stored: StoredSet, posted: FormData) -> str:
     window = {"window": read_number(str(posted.get("window", "")), whole=True)} if stored.layout.series else {}
+    model = posted.get("model") or posted.get("suggested")
     with refusing():
-        recipe = NewNetwork.model_validate({"model": posted.get("model"), "dataset": {"name": stored.id, **window}})
+        recipe = NewNetwork.model_validate({"model": model, "dataset": {"name": stored.id, **window}})
     await lab.networks.draft(recipe, workspace)  # so that a model that does not fit says so here, beside its choice
     return "/?" + urlencode({"recipe": recipe.model_dump_json(exclude_unset=True)})
 
