@@ -96,7 +96,7 @@ class Chart(Figure):
 
     @cached_property
     def x(self) -> Axis:
-        longest = min(max((len(f"{value:.0f}") for _at, value in self.y.ticks), default=0), 7)
+        longest = max((len(f"{value:.0f}") if abs(value) < 1e5 else 4 for _at, value in self.y.ticks), default=0)
         left = 7 * _NAME_WIDTH if self.up.names else max(56, 28 + 8 * longest)  # clear of the axis's name
         return self._axis(self.across, [curve.xs for curve in self.curves], left, self.width - 16)
 

@@ -5,6 +5,8 @@ import pytest
 from app.engine.memories.boltzmann import Boltzmann
 from app.figures.chart import Chart, Curve, Scale
 from app.lab import notebook
+from app.lab.analyses.registry import analyse
+from app.lab.analyses.report import Asked
 
 ROWS = [[1, 1, 1, 1, 0, 0, 0, 0], [1, 1, 0, 0, 1, 1, 0, 0], [1, 0, 1, 0, 1, 0, 1, 0]]
 
@@ -59,4 +61,10 @@ def test_long_energies_leave_room_for_the_name_of_their_axis():
     def left(lowest):
         return Chart("", Scale(""), Scale(""), [Curve("energy", "", [0, 1], [0, lowest], "line")]).x.start
 
-    assert left(-500_000) - left(-5) >= 24
+    assert left(-5) < left(-500_000) < left(-50_000)  # the largest are written short, as −5e5
+
+
+def test_a_basin_of_one_state_reads_well():
+    network = notebook.train(notebook.create(model="hopfield", dataset="six_units", settings={"update": "synchronous"}))
+    captions = [strip.caption.render() for strip in analyse(network, "state_space", Asked()).strips]
+    assert any(caption.startswith("Pattern 2: basin of 1,") for caption in captions)

@@ -28,7 +28,7 @@ def _valley(states: Any, energies: Floats) -> Any:
 
 def _strip(tester: Tester, rest: Rest, size: int, colour: int) -> Strip:
     model, held = tester.model, tester.held
-    text = _("%(name)s: %(size)s states, E = %(energy)s") if rest.period == 1 else _("%(name)s: %(size)s states")
+    text = _("%(name)s: basin of %(size)s, E = %(energy)s") if rest.period == 1 else _("%(name)s: basin of %(size)s")
     name, energy = outcome_name(model.outcome(held, rest)), round(model.energy(held, rest.state), 4)
     picture = Picture("rest", _("recovered"), as_picture(tester.network, model.pattern_in(held, rest.state)))
     return Strip(Message(text, {"name": name, "size": size, "energy": energy}), [picture], colour=colour)
