@@ -85,7 +85,7 @@ def test_an_uploaded_file_of_patterns_opens_stored_and_can_be_edited(visit):
         "input[type=file]", {"name": "a.txt", "mimeType": "text/plain", "buffer": "\n".join(rows).encode()}
     )
     page.click("text=Use this table")
-    page.select_option("select[name=model]", "hopfield")
+    expect(page.locator("#model")).to_have_value("hopfield")
     page.click("text=Train a network on this")
     has_patterns(page, 3)
     expect(page.locator("#painted-grid [role=row]")).to_have_count(9)
