@@ -61,3 +61,9 @@ def test_xor_is_said_to_need_a_hidden_layer():
 def test_what_cannot_be_learned_from_reward_is_refused(dataset, settings, cause):
     with pytest.raises(Refusal, match=cause):
         create(dataset, **settings)
+
+
+@pytest.mark.parametrize(("dataset", "codes"), [("digits", ["rare_reward"]), ("wine", [])])
+def test_a_team_that_is_almost_never_rewarded_is_told_why(dataset, codes):
+    network = notebook.step(create(dataset), count=4000)
+    assert [found.code for found in network.diagnoses()] == codes

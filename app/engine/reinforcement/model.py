@@ -27,6 +27,7 @@ from app.engine.stopping import StopRules
 
 _AUTOMATON = {"learning_rate": 0.005, "penalty_share": 0.0}
 _EXPLORING_STEPS = 2000  # until then, wrong answers say little
+_RARE_REWARD = 0.05
 
 
 class ReinforcementSettings(Settings):
@@ -175,4 +176,9 @@ class Reinforcement(Named[ReinforcementSettings]):
     def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         if outcome == "diverged":
             return [overflowed(run)]
-        return [] if self.is_automaton or run.step < _EXPLORING_STEPS else not_separable(run, USE_AN_MLP, 0.2)
+        if self.is_automaton or run.step < _EXPLORING_STEPS:
+            return []
+        if self.task.outputs > 1 and run.errors["training"] > 1 - _RARE_REWARD:
+            text = _("A reward needs all %(count)s outputs right at once, which happens too seldom to learn from.")
+            return [Diagnosis("rare_reward", Message(text, {"count": self.task.outputs}), USE_AN_MLP)]
+        return not_separable(run, USE_AN_MLP, 0.2)
