@@ -115,3 +115,24 @@ def test_counterpropagation_reads_the_notes_pointer():
     cells = [(8, 15, 22, 29), (1, 10, 19, 28), (36, 43, 50, 57), (37, 46, 55, 64), (4, 5, 12, 13, 20, 21, 28, 29)]
     rows = [[int(cell in lit) for cell in range(1, 65)] for lit in cells]
     np.testing.assert_allclose(trained("counterprop", "Pointer").predict(rows)[0].ravel(), [45, 135, 225, 315, 90])
+
+
+def test_lvq_says_when_its_prototypes_are_too_few_and_the_remedy_works():
+    network = notebook.train(notebook.create(model="lvq", dataset="xor", seed=1))
+    (found,) = network.diagnoses()
+    assert found.code == "few_prototypes"
+    cured = notebook.train(editing.edited(network, Edit(**found.remedy.change), Shelf()))
+    assert (cured.run.scores["accuracy"], cured.diagnoses()) == (1, [])
+
+
+@pytest.mark.parametrize("dataset", ["iris", "wine"])
+def test_the_adaptive_layers_defaults_group_rows_of_any_scale(dataset):
+    network = notebook.train(notebook.create(model="adaptive_kohonen", dataset=dataset))
+    assert 3 <= len(network.run.weights["W"]) <= 25
+    assert not network.diagnoses()
+
+
+@pytest.mark.parametrize("model", ["competitive", "counterprop"])
+def test_given_weights_decide_the_number_of_units(model):
+    network = notebook.create(model=model, dataset="xor", weights={"W": [[0.5, 0.5], [0.2, 0.8], [1, 0]]})
+    assert network.model.settings.units == 3

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from app.engine.arithmetic.step import Step
     from app.engine.run import Outcome, Run
 
+_WIDEST_INPUT = 1.5
+
 
 class Growing(NamedTuple):
     layer: Layer
@@ -83,6 +85,11 @@ class AdaptiveKohonen(Prototypes[AdaptiveSettings]):
 
     def stop_rules(self, preset: Preset | None) -> StopRules:
         return StopRules(max_epochs=1)
+
+    def input_scaling(self, inputs: Floats) -> str:
+        """The threshold suits rows within about ±1. Standardised rows lie so far apart that each would get a unit."""
+        wide = self.settings.scaling == "auto" and not self.normalises and np.abs(inputs).max() > _WIDEST_INPUT
+        return "minmax" if wide else self.settings.scaling
 
     @property
     def units(self) -> int:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from app.engine.run import Outcome, Run
 
 _FAR = 10  # times the data's own reach
+_POOR_ACCURACY = 0.8
+_MOST_PER_CLASS = 64
 
 
 class Quantiser(NamedTuple):
@@ -76,7 +78,7 @@ class LvqSettings(Scheduled):
     learning_rate: Rate = 0.05
     per_class: Annotated[
         int,
-        Field(ge=1, le=64),
+        Field(ge=1, le=_MOST_PER_CLASS),
         Shown(_("Prototypes per class"), _("More of them can follow a more winding border."), main=True, new_run=True),
     ] = 1
     repulsion: Annotated[
@@ -159,11 +161,17 @@ class Lvq(Prototypes[LvqSettings]):
 
     def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
         reach = max(float(np.abs(run.examples.inputs[:2000]).max()), 1)
-        if not self.settings.repulsion or np.abs(run.state["columns"]).max() <= _FAR * reach:
-            return []
-        text = _("Prototypes that win more wrong rows than right ones are being pushed far from the data.")
-        more = {"settings": {"per_class": min(2 * self.settings.per_class, 64)}, "restart": True}
-        return [Diagnosis("repelled", Message(text), Remedy(Message(_("Double the prototypes")), more))]
+        more = {"settings": {"per_class": min(2 * self.settings.per_class, _MOST_PER_CLASS)}, "restart": True}
+        remedy = (
+            Remedy(Message(_("Double the prototypes")), more) if self.settings.per_class < _MOST_PER_CLASS else None
+        )
+        if self.settings.repulsion and np.abs(run.state["columns"]).max() > _FAR * reach:
+            text = _("Prototypes that win more wrong rows than right ones are being pushed far from the data.")
+            return [Diagnosis("repelled", Message(text), remedy)]
+        if outcome and run.scores.get("accuracy", 1) < _POOR_ACCURACY:
+            text = _("Many rows are still wrong. Either the classes overlap, or their shapes need more prototypes.")
+            return [Diagnosis("few_prototypes", Message(text), remedy)]
+        return []
 
     def explain(self, step: "Step") -> Explanation:
         phases, line = explaining.competition_in(step), explaining.rate_line(step)

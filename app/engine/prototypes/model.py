@@ -1,6 +1,7 @@
 """What the models of this family share."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
@@ -91,6 +92,12 @@ class Competing(Model[S]):
 
 class Prototypes(Competing[S]):
     """Competing units whose weights `W` are points among the inputs."""
+
+    @classmethod
+    def implied_by(cls, weights: Mapping[str, list[Any]]) -> dict[str, Any]:
+        rows = weights.get("W")
+        counts_units = "units" in cls.settings_class.model_fields and rows and isinstance(rows[0], list)
+        return {"units": len(weights["W"])} if counts_units else {}
 
     @property
     def by_net(self) -> bool:
