@@ -94,3 +94,13 @@ def test_own_data_stay_when_a_model_that_takes_them_is_picked(api, model, preset
 def test_a_model_that_cannot_take_own_data_opens_on_its_example(api):
     picked = pick(api, api.create(model="kohonen", dataset={"inputs": [[0, 1], [2, 5]]}), "lvq")
     assert (picked["model"], picked["dataset"]) == ("lvq", "double_moon")
+
+
+def test_a_typed_vigilance_sorts_the_rows_again(api):
+    rows = [[1, 1, 1, 0], [1, 1, 0, 1]]
+    network = api.create(model="art", preset="silva", dataset={"inputs": rows}, settings={"vigilance": 0.5})
+    assert api.post(network, "train")["weights"]["templates"] == [[1, 1, 0, 0]]
+    with connect(api, network) as socket:
+        socket.receive_json()
+        answer(socket, do="set", name="settings.vigilance", value="0,9")
+    assert api.post(network, "train")["weights"]["templates"] == rows

@@ -21,6 +21,7 @@ from app.web.pages.inspector import shown_sign
 from app.web.pages.pasted_weights import read_weights
 from app.web.pages.run_commands import pause
 from app.web.pages.session import Command, Message, Session
+from app.web.pages.units import RETRACED, retrace
 from app.web.pages.view import Index, Short
 from app.web.pages.workbench.view import RecallView
 
@@ -71,6 +72,9 @@ async def _set(session: Session, message: Message) -> None:
     name, given = str(message.get("name")), message.get("value")
     if name == "name":
         await session.lab.networks.edit(session.workspace, session.network.id, Edit(name=given))
+        return
+    if name in RETRACED and session.network.run.step:
+        await retrace(session, message | {"name": name.removeprefix("settings.")})
         return
     if name == "model":
         await pause(session, message)

@@ -26,6 +26,8 @@ from app.web.templating import root_of
 router = APIRouter()
 _MOST_LISTED = 40
 _MOST_EPOCHS_AGAIN = 10
+# Groups made under one value and judged under another mean nothing, so typing these does what their slider does.
+RETRACED = ("settings.vigilance",)
 
 
 def competes(network: Network) -> bool:
@@ -67,7 +69,7 @@ class UnitsTab(Panel):
         return ", ".join(texts + ["…"] * (len(runs) > _MOST_LISTED))
 
 
-async def _retrace(session: Session, message: Message) -> None:
+async def retrace(session: Session, message: Message) -> None:
     """Start again under a new value of one setting, and come back to this step or, from the start, go one epoch."""
     await pause(session, message)
     network, name = session.network, str(message.get("name"))
@@ -95,4 +97,4 @@ async def open_image(
     return response
 
 
-COMMANDS: dict[str, Command] = {"retrace": _retrace}
+COMMANDS: dict[str, Command] = {"retrace": retrace}
