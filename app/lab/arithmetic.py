@@ -1,5 +1,6 @@
 """A network's arithmetic: its last step as a worked exercise, its answer to any row, and the trace table."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
@@ -73,7 +74,7 @@ def _inputs_phase(network: Network, raw: Floats, inputs: Floats, row: int | None
     def input_line(i: int) -> list[Line]:
         x = quantity("x", inputs[i], i)
         formula = _scaled(own(i) if i < len(raw) else further[i - len(raw)], scaler.offset[i], scaler.unit[i], i)
-        name = names[i] if i < len(raw) and len(names[i].render()) > 2 else None
+        name = names[i] if i < len(raw) and not re.fullmatch(r".?[0-9₀-₉]*", names[i].render()) else None
         return [Line(x, None if formula == x else formula, (part_key("n0", i),), "input", name)]
 
     def target_line(k: int) -> list[Line]:

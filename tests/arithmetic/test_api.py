@@ -129,3 +129,12 @@ def test_any_row_can_be_followed(api):
     outputs = api.post(network, "predict", inputs=[[0.3, 0.9]])["outputs"]
     assert lines_of(phases)["y"]["result"] == np.squeeze(outputs)
     assert api.request("POST", f"/networks/{network['id']}/trace/answer", {"inputs": [1]}).status_code == 422
+
+
+def test_an_input_is_named_only_where_the_name_says_more_than_its_symbol(api):
+    def names(dataset):
+        network = api.post(api.create(model="counterprop", dataset=dataset), "step")
+        return [line["note"] for line in api.call("GET", f"/networks/{network['id']}/trace")["phases"][0]["lines"]]
+
+    assert names("iris")[0] == "sepal length"
+    assert not any(names("pointer")[:64])
