@@ -8,6 +8,7 @@ import numpy as np
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.data.derived import derived_names, with_derived
+from app.data.scaling import fit_inputs
 from app.data.targets import Targets
 from app.data.windows import windowed
 from app.engine.arrays import Floats, Integers
@@ -63,7 +64,10 @@ class Split:
         targets = self.targets
         bipolar = targets.are_classes and bool(np.all(targets.low == -1))
         low = next((low for low in (-1.0, 0.0) if np.all((self.features == low) | (self.features == 1))), None)
-        return Task(self.features.shape[1], len(targets.low), self.training, targets.are_classes, bipolar, low)
+        training = self.features[: self.training]
+        scaled = fit_inputs("auto", training, pixels=self.dataset.picture is not None).apply(training)
+        longest = float(np.square(scaled).sum(axis=1).max())
+        return Task(training.shape[1], len(targets.low), self.training, targets.are_classes, bipolar, low, longest)
 
 
 def _held_out_first(targets: Targets, method: str, seed: int) -> Integers:

@@ -115,12 +115,6 @@ def store_first(builder: Any, data: Any, at: Any, count: Any, value: Any) -> Non
     _call(builder, "masked.store.v8f64.p0", ir.VoidType(), *arguments)
 
 
-@_instruction(_lanes, _lanes, types.int64, _lanes)
-def with_lane(builder: Any, value: Any, lane: Any, number: Any) -> Any:
-    """`value` with one lane replaced."""
-    return builder.select(builder.icmp_signed("==", _LANE_NUMBERS, _broadcast(builder, lane)), number, value)
-
-
 @_instruction(_lanes, _lanes, _lanes, _lanes)
 def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c"""

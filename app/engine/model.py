@@ -51,6 +51,7 @@ class Task:
     classes: bool = False
     bipolar: bool = False  # the targets are written as ±1
     input_low: float | None = None  # 0 or −1, if every input is either that or 1
+    longest_row: float = 0.0  # the greatest ‖x‖² of a training row under automatic scaling
 
 
 class Model(ABC, Generic[S]):

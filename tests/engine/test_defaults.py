@@ -54,3 +54,10 @@ def test_an_output_that_can_die_learns_every_class_of_iris(output):
     for seed in range(10):
         network = notebook.create(model="mlp", dataset="iris", seed=seed, settings={"output_activation": output})
         assert notebook.train(network, max_epochs=500).metrics["accuracy"] > 0.95
+
+
+def test_the_adalines_default_rate_is_stable_for_a_rare_huge_row():
+    rng = np.random.default_rng(0)
+    inputs = 50.0 * (rng.random((3000, 20)) < 0.002) + 0.01 * rng.random((3000, 20))
+    dataset = {"inputs": inputs.tolist(), "targets": (inputs @ rng.random(20)).tolist()}
+    assert notebook.train(notebook.create(model="adaline", dataset=dataset, seed=0)).status == "converged"

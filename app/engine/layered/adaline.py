@@ -46,8 +46,9 @@ class Adaline(Descending[AdalineSettings]):
     def suited(cls, settings: AdalineSettings, task: Task) -> dict[str, Any]:
         suited = super().suited(settings, task)
         if "learning_rate" not in settings.model_fields_set:
-            # Scaled rows have ‖x‖² near the number of inputs, and the stable range shrinks with it.
-            suited["learning_rate"] = float(f"{min(settings.learning_rate, 0.1 / task.inputs):.1g}")
+            # Small for a usual row, whose ‖x‖² is near the number of inputs, and stable for the longest.
+            rate = min(settings.learning_rate, 0.1 / task.inputs, 0.5 / (1 + task.longest_row))
+            suited["learning_rate"] = float(f"{rate:.1g}")
         return suited
 
     @property
