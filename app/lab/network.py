@@ -149,9 +149,15 @@ class Network:
             raise Refusal(_("The output for row %(row)s is too large to hold in a number."), row=int(row) + 1)
         classifies = split.supervised and split.targets.are_classes and not options.backwards
         labels = split.targets.labels(self.data.rounded(answer.outputs)) if classifies else answer.labels
-        if labels and isinstance(self.model, Competing) and self.model.named_by_classes and split.targets.are_classes:
+        if labels and self.names_units_by_class:
             labels = Census(self.run, self.data).labels(labels)
         return Answer(outputs, labels, answer.extras)
+
+    @property
+    def names_units_by_class(self) -> bool:
+        """It learned without the rows' classes, but answers with them."""
+        named = isinstance(self.model, Competing) and self.model.named_by_classes
+        return named and self.data.split.targets.are_classes
 
     def goal_of(self, steps: Steps) -> Goal:
         if steps.unit == "row":

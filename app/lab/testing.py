@@ -33,6 +33,8 @@ class Answers:
 
     @cached_property
     def right(self) -> Flags | None:
+        if self.network.names_units_by_class and self.labels and (desired := self.desired_labels):
+            return np.array([label == wanted for label, wanted in zip(self.labels, desired, strict=True)])
         if self.wanted is None or self.rounded is None:
             return None
         return np.asarray((self.rounded == self.wanted).all(axis=1))

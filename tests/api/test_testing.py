@@ -119,3 +119,13 @@ def test_forecasts_that_cannot_be_made_are_refused(api):
     network = api.create(model="adaline", dataset=driven)
     assert api.post(network, "forecast")["moments"] == [41]
     assert "only 3 steps" in refusal(api, network, "forecast", start=39, steps=4)
+
+
+def test_a_map_on_rows_with_classes_gets_a_hit_rate(api):
+    inputs, classes = [[0, 0], [0.1, 0], [1, 1], [0.9, 1]], ["a", "a", "b", "b"]
+    network = api.create(
+        model="kohonen", dataset={"inputs": inputs, "targets": classes}, settings={"grid": [1, 2]}, seed=1
+    )
+    api.post(network, "train")
+    result = api.post(network, "test", rows=[[0, 0.1, "a"], [1, 0.9, "b"], [1, 1, "a"], [0.1, 0.1, "a"]])
+    assert result["hit_rate"] == 0.75
