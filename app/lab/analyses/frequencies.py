@@ -42,13 +42,13 @@ def frequency_chart(network: Network, temperature: float = 1.0, sample: bool = F
     wanted = wanted_frequencies(model, model.rows_of(network.run), patterns)
     curves = [
         Curve("learned", _("learned"), _with_rest(learned), places, "bars"),
-        Curve("wanted", _("wanted"), _with_rest(wanted), places - 0.38, "rows", ORANGE),
+        Curve("wanted", _("wanted"), _with_rest(wanted), places, "rows", ORANGE),
     ]
     if sample and small:
         counted = _with_rest(_sampled(model, held, temperature, _UPDATES))
         curves.append(Curve("sampled", _("sampled"), counted, places + 0.38, "rows", GREEN))
     names: list[Text] = [Message(_("Pattern %(number)s"), {"number": it + 1}) for it in range(len(patterns))]
-    across = Scale(_("share of the time"), (0, 1.22 * max(float(it.xs.max()) for it in curves)), "share")
+    across = Scale(_("share of the time"), (0, 1.3 * max(float(it.xs.max()) for it in curves)), "share")
     up = Scale(_("state"), names=(*names, _("all others")))
     return Chart(_("Frequencies"), across, up, curves, width=width)
 
