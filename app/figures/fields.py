@@ -1,7 +1,7 @@
 """Linsker's layers: the noise that they see, and the receptive fields that they grow."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+import scipy
 
 from app.engine.arrays import Floats
 from app.engine.hebbian.linsker import CENTRE, Linsker
@@ -26,7 +26,7 @@ def _field(weights: Floats, offsets: Floats) -> str:
     """The mean weight about each place, fading where there are no synapses. Offsets are in σ."""
     down, right = ((offsets / _REACH + 1) / 2 * _PIXELS).astype(int).clip(0, _PIXELS - 1).T
     total, count = (
-        gaussian_filter(np.bincount(down * _PIXELS + right, it, _PIXELS**2).reshape(_PIXELS, -1), 0.9)
+        scipy.ndimage.gaussian_filter(np.bincount(down * _PIXELS + right, it, _PIXELS**2).reshape(_PIXELS, -1), 0.9)
         for it in (weights * len(weights), np.ones(len(weights)))
     )
     return signed_picture(total / (count + 0.04))

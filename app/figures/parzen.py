@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from app.data.prepared import Prepared
 from app.engine.arrays import Floats
@@ -38,7 +38,7 @@ def _classes(scene: Scene, net: Machine) -> list[tuple[Message, int]]:
 def _heights(scene: Scene, net: Machine, inputs: Floats) -> Floats:
     """Of every stored window, with 1 at its top. Inputs that are not on the plot are summed out."""
     columns = list(plane_of(scene.data, scene.axes).columns)
-    squares = cdist(inputs[:, columns], net.patterns[net.stored > 0][:, columns], "sqeuclidean")
+    squares = scipy.spatial.distance.cdist(inputs[:, columns], net.patterns[net.stored > 0][:, columns], "sqeuclidean")
     return np.asarray(np.exp(-squares / (2 * _model(scene).settings.sigma ** 2)))
 
 
@@ -83,7 +83,7 @@ def left_out_scores(data: Prepared, priors: str, widths: Floats) -> Floats:
     count = data.split.training
     rows = np.random.default_rng(0).permutation(count)[:_MOST_ROWS]
     inputs, classes = data.examples.inputs[rows], data.split.targets.class_of_row[rows]
-    squares, votes = cdist(inputs, inputs, "sqeuclidean"), np.eye(classes.max() + 1)[classes]
+    squares, votes = scipy.spatial.distance.cdist(inputs, inputs, "sqeuclidean"), np.eye(classes.max() + 1)[classes]
     np.fill_diagonal(squares, np.finfo(float).max)
     squares -= squares.min(axis=1, keepdims=True)
     others = np.maximum(votes.sum(axis=0) - votes, 1) if priors == "equal" else 1

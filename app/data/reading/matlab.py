@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import scipy.io
+import scipy
 
 from app.data.reading.grid import Grid, listed
 from app.data.table import check_cell_count

@@ -1,7 +1,7 @@
 """Every state of a small net: where each one leads, and how often a Boltzmann machine is in it."""
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from app.engine.arrays import Floats, Integers
 from app.engine.memories.boltzmann import Boltzmann
@@ -20,7 +20,7 @@ def numbers_of(states: Floats) -> Integers:
 
 def exact_frequencies(model: Boltzmann, held: Held, temperature: float = 1.0) -> Floats:
     """Of each visible state: e^(−E/T), summed over the hidden units, as a share of all."""
-    chances = softmax(-model.energies(held, all_states(model.units)) / temperature)
+    chances = scipy.special.softmax(-model.energies(held, all_states(model.units)) / temperature)
     return np.asarray(chances.reshape(2**model.width, -1).sum(axis=1))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from app.engine.arrays import Floats, Integers
 
@@ -34,7 +34,7 @@ class Grid:
     def edges(self) -> Integers:
         """Each pair of neighbours once."""
         periods = np.array([self.columns if self.topology == "ring" else 0, 0], np.float64)  # 0: no wrapping
-        tree = KDTree(self.places, boxsize=periods)
+        tree = scipy.spatial.KDTree(self.places, boxsize=periods)
         return np.unique(tree.query_pairs(1.01, output_type="ndarray"), axis=0).astype(np.int64)
 
     def u_matrix(self, prototypes: Floats) -> Floats:

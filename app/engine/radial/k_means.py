@@ -1,7 +1,7 @@
 """Placing the centres: Lloyd's k-means, one pass for each epoch."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from app.engine.arrays import Flags, Floats
 from app.engine.prototypes.winner import assign
@@ -38,7 +38,7 @@ def first_centres(settings: RbfSettings, seed: int, rows: Floats) -> Floats:
 
 def neighbour_gaps(centres: Floats) -> Floats:
     """The squared distance from each centre to the nearest that lies elsewhere; 1 if none does."""
-    squares = cdist(centres, centres, "sqeuclidean")
+    squares = scipy.spatial.distance.cdist(centres, centres, "sqeuclidean")
     gaps = np.where(squares > 0, squares, np.inf).min(axis=1)
     return np.where(np.isfinite(gaps), gaps, 1.0)
 

@@ -3,8 +3,8 @@
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.spatial.distance import cdist
 
 from app.engine.arithmetic.lines import Each, Explanation, Line, Phase
 from app.engine.arithmetic.one_layer import Index
@@ -136,7 +136,7 @@ class Pnn(Named[PnnSettings]):
 
     def windows(self, net: Machine, inputs: Floats) -> Windows:
         """exp(−d² / 2σ²) would underflow far from the rows, so the nearest one's exponent is taken from all."""
-        distances = cdist(inputs, net.patterns[net.stored > 0], "sqeuclidean")
+        distances = scipy.spatial.distance.cdist(inputs, net.patterns[net.stored > 0], "sqeuclidean")
         nearest = distances.min(axis=1, keepdims=True, initial=np.inf)
         heights = np.exp(-(distances - nearest) / (2 * self.settings.sigma**2))
         sums = heights @ self.votes(net) if distances.size else np.ones((len(inputs), len(net.codes)))

@@ -3,8 +3,8 @@
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.special import expit
 
 from app.engine.arithmetic.lines import Each, Explanation, Line, Phase
 from app.engine.arithmetic.one_layer import OneLayer
@@ -156,7 +156,7 @@ class Reinforcement(Named[ReinforcementSettings]):
     def respond(self, machine: Machine, inputs: Floats) -> Floats:
         """The chance of each action. An automaton's do not depend on the row."""
         if not self.is_automaton:
-            return np.asarray(expit(inputs @ machine.weights.T + machine.biases))
+            return np.asarray(scipy.special.expit(inputs @ machine.weights.T + machine.biases))
         shares = np.maximum(machine.weights, 0) if machine.weights.max() > 0 else np.ones(machine.weights.shape)
         return np.tile(shares / shares.sum(), (len(inputs), 1))
 

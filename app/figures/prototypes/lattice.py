@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from app.data.targets import NO_CLASS
 from app.engine.arrays import Floats, Integers
@@ -49,7 +49,7 @@ def shape_of(grid: Grid, detail: int) -> Shape:
     size = centres.max(axis=0) + reach
     counts = np.maximum(size / size.max() * detail, 3).astype(int)
     pixels = np.stack(np.meshgrid(*((np.arange(n) + 0.5) / n * it for n, it in zip(counts, size, strict=True))), -1)
-    owners = np.asarray(KDTree(centres).query(pixels)[1])
+    owners = np.asarray(scipy.spatial.KDTree(centres).query(pixels)[1])
     across, down = np.abs(pixels - centres[owners]).transpose(2, 0, 1)
     inside = np.hypot(across, down) < reach if ring else np.maximum(across, across / 2 + down * 0.866) < 0.48
     return Shape(centres, (size[0], size[1]), np.where(inside, owners, NO_UNIT), False)

@@ -1,7 +1,7 @@
 """The Adaline's bowl of error, its bottom, and the rates that are sure to lead there."""
 
 import numpy as np
-from scipy.linalg import null_space
+import scipy
 
 from app.engine.arrays import Arrays, Floats
 from app.engine.diagnoses.facts import once_per_set
@@ -41,7 +41,7 @@ def wiener_optimum(run: Run, model: Adaline) -> Arrays:
     wanted = targets - inputs @ np.where(free, 0, weights).T
     for movable in np.unique(free[free.any(axis=1)], axis=0):
         neurons = (free == movable).all(axis=1)
-        cells, level = np.ix_(neurons, movable), null_space(inputs[:, movable], 1e-12)
+        cells, level = np.ix_(neurons, movable), scipy.linalg.null_space(inputs[:, movable], 1e-12)
         shortest = np.linalg.lstsq(inputs[:, movable], wanted[:, neurons], 1e-12)[0].T
         weights[cells] = shortest + weights[cells] @ level @ level.T
     return {"W1": weights[:, :-1], "b1": weights[:, -1]}
