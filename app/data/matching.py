@@ -76,7 +76,12 @@ class _Pairing:
         strays = [at for at in _aside(self.test) if at not in whole or len(self.test.columns) > len(used)]
         # A counter need not start at 1, if the training table begins with one too.
         leads = used[0] == 1 and 1 not in whole and _is_whole(self.training.columns[0])
-        return [0, *strays] if leads and self.test.row_count > 1 and _is_whole(self.test.columns[0]) else strays
+        first = self.test.columns[0]
+        # However short the table, 1, 2, ... is no input that had fractions in training.
+        counts = (
+            used[0] not in whole and not first.texts and np.array_equal(first.values, np.arange(len(first.values)) + 1)
+        )
+        return [0, *strays] if self.test.row_count > 1 and (counts or (leads and _is_whole(first))) else strays
 
     def by_position(self) -> dict[int, int] | None:
         every, width, strays = list(range(len(self.roles))), len(self.test.columns), self._strays()

@@ -42,6 +42,19 @@ def test_bias_and_counter_columns_may_be_in_either_file(training, test, header):
     assert (found.wanted.tolist() == WANTED) if "d" in test else found.wanted is None
 
 
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_short_tables_counter_is_not_taken_for_an_input(count):
+    rows = [[number, *row] for number, row in enumerate(INPUTS[:count], 1)]
+    found = match(Table.of_rows(rows, None), trained_on(table("a b c other")))
+    assert found.inputs.tolist() == INPUTS[:count]
+    assert found.wanted is None
+
+
+def test_inputs_that_happen_to_count_are_still_inputs_where_no_column_is_spare():
+    rows = [[1, 0.5, 0.25], [2, 0.75, 0.5]]
+    assert match(Table.of_rows(rows, None), trained_on(table("a b c d"))).inputs.tolist() == rows
+
+
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.permutations(["a", "b", "c", "d", "other"]))
 def test_names_decide_in_any_order(order):
