@@ -9,7 +9,6 @@ import numpy as np
 from app.data.prepared import Prepared
 from app.data.targets import NO_CLASS
 from app.engine.arrays import Floats, Integers
-from app.engine.prototypes.kohonen import Kohonen
 from app.engine.prototypes.model import NO_UNIT, Competing
 from app.engine.prototypes.winner import assign
 from app.engine.run import Run
@@ -80,7 +79,7 @@ class Census:
 
     @cached_property
     def u_matrix(self) -> Floats | None:
-        return self.model.grid.u_matrix(self.prototypes) if isinstance(self.model, Kohonen) else None
+        return self.model.u_matrix(self.prototypes)
 
     def class_name(self, unit: int) -> Any:
         return None if self.classes[unit] == NO_CLASS else self.class_names[self.classes[unit]]

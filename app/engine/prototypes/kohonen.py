@@ -148,6 +148,9 @@ class Kohonen(Prototypes[KohonenSettings]):
     def loop(self) -> Loop:
         return _LOOP
 
+    def u_matrix(self, prototypes: Floats) -> Floats:
+        return self.grid.u_matrix(prototypes)
+
     def machine(self, state: Arrays, lesions: Lesions, seed: int) -> Map:
         chosen, grid = self.settings, self.grid
         return Map(

@@ -72,6 +72,10 @@ class Competing(Model[S]):
     def winners(self, machine: Any, inputs: Floats) -> tuple[Integers, Floats]:
         """Each row's unit, or NO_UNIT, and how badly that unit fits it."""
 
+    def u_matrix(self, prototypes: Floats) -> Floats | None:
+        """How far each unit is from its neighbours, where units have neighbours."""
+        return None
+
     def unit_outputs(self, machine: Any, winners: Integers) -> Floats:
         return np.asarray(winners[:, None] == np.arange(self.units), np.float64)
 
