@@ -36,7 +36,7 @@ def test_text_in_a_csv_is_no_formula():
 
 def test_text_in_a_workbook_stays_text_and_numbers_stay_numbers():
     file = as_xlsx([Sheet("T", TEXTS, [TEXTS, [1 / 3, 2, True, np.inf, "1", 0, 0, 0, 0]])], PORTUGUESE)
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(file), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(file)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows == [TEXTS, TEXTS, [1 / 3, 2, True, "", "1", 0, 0, 0, 0]]
     xml = zipfile.ZipFile(io.BytesIO(file)).read("xl/worksheets/sheet1.xml")
     assert b"<f" not in xml and b"hyperlink" not in xml
@@ -46,7 +46,7 @@ def test_text_in_a_workbook_stays_text_and_numbers_stay_numbers():
 @given(st.text(max_size=60))
 def test_any_title_names_a_tab(title):
     file = as_xlsx([Sheet(name, [], [[title]]) for name in (title, title, "History")], ENGLISH)
-    names = CalamineWorkbook.from_filelike(io.BytesIO(file), load_merged_cells=False).sheet_names
+    names = CalamineWorkbook.from_filelike(io.BytesIO(file)).sheet_names
     assert len(set(names)) == 3 and "History" not in names
 
 
