@@ -205,3 +205,21 @@ def test_in_portuguese_the_status_is_a_verb_and_a_row_is_an_amostra(visit):
     has_status(page, "Aprendendo")
     expect(page.locator("#tab")).to_contain_text("amostras")
     expect(page.locator("#tab")).not_to_contain_text("linhas")
+
+
+@pytest.mark.parametrize("script", ["js/live.js", "vendor/hx-ws.min.js"])
+def test_a_page_whose_script_comes_late_is_live_all_the_same(visit, script):
+    page = visit()
+    page.click("#row")
+    reads(page, "step", "1")
+
+    def after_htmx_has_started(route):
+        page.wait_for_function("window.htmx", polling=50)
+        page.wait_for_timeout(300)  # a socket opened too soon would have its first frame by now
+        route.continue_()
+
+    page.route(f"**/{script}", after_htmx_has_started)
+    page.reload()
+    for step in "23":
+        page.click("#row")
+        reads(page, "step", step)
