@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -5,7 +7,36 @@ from app.engine.registry import MODELS
 from app.main import create_app
 from app.settings import ServerSettings
 from tests.client import Api
+from tests.postgresql import PostgreSQL, programs
 from tests.server import Server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="keep every lab's data in PostgreSQL, not in SQLite")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if not programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with PostgreSQL() as running:
+        yield running
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _databases(request):
+    """No test sees the settings of a real lab. With --postgresql, each data folder stands for a database there."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("SOMALAB_")]:
+            patch.delenv(name)
+        if request.config.getoption("--postgresql"):
+            running, usual = request.getfixturevalue("postgresql"), ServerSettings.prepare_database_url
+            patch.setattr(
+                ServerSettings,
+                "prepare_database_url",
+                lambda settings: usual(settings) if settings.database_url else running.url_for(settings.data_dir),
+            )
+        yield
 
 
 @pytest.fixture(scope="session")

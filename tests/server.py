@@ -11,6 +11,9 @@ from pathlib import Path
 
 import httpx2
 
+from app.settings import ServerSettings
+from app.store.database import connect
+
 START_SECONDS = 60
 
 
@@ -22,8 +25,13 @@ def free_port():
 class Server:
     """Keeps its address when it is started again. As a context manager, it starts and stops."""
 
-    def __init__(self, data_dir):
+    def __init__(self, data_dir, **settings):
         self.data_dir = Path(data_dir)
+        self.database_url = (
+            settings.get("database_url") or ServerSettings(data_dir=data_dir, database_url=None).prepare_database_url()
+        )
+        settings |= {"data_dir": data_dir, "database_url": self.database_url}
+        self.environment = os.environ | {f"SOMALAB_{name.upper()}": str(value) for name, value in settings.items()}
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data_dir / "server.log"
@@ -35,7 +43,7 @@ class Server:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "app", "serve", "--port", str(self.port)],
                 cwd=Path(__file__).parents[1],
-                env=os.environ | {"SOMALAB_DATA_DIR": str(self.data_dir)},
+                env=self.environment,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # so that `kill` also reaches its compiling subprocess
@@ -52,6 +60,15 @@ class Server:
     def client(self):
         """Its timeout allows for a first request that waits for the kernels to compile."""
         return httpx2.Client(base_url=self.url, timeout=300, trust_env=False)
+
+    def query(self, sql):
+        database = connect(self.database_url)
+        try:
+            with database.begin() as connection:
+                result = connection.exec_driver_sql(sql)
+                return result.all() if result.returns_rows else None
+        finally:
+            database.dispose()
 
     def kill(self):
         """As `kill -9`: the server gets no chance to save."""

@@ -15,6 +15,7 @@ from app.lab.data import Shelf
 from app.lab.network import Filing, Goal
 from app.lab.records import Records
 from app.lab.requests import Edit
+from app.settings import ServerSettings
 from app.store.database import open_database
 from app.store.datasets import DatasetStore
 from app.store.networks import NetworkStore
@@ -46,7 +47,7 @@ def create(request):
 @pytest.fixture(scope="module")
 def reloaded(tmp_path_factory):
     """Store a network, and read it back as a restarted server would."""
-    database = open_database(f"sqlite:///{tmp_path_factory.mktemp('contract')}/lab.db")
+    database = open_database(ServerSettings(data_dir=tmp_path_factory.mktemp("contract")).prepare_database_url())
     workspace = WorkspaceStore(database).create()
 
     def reload(network):

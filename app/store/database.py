@@ -6,7 +6,11 @@ from typing import Any
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+
+_SCHEMA_LOCK = int.from_bytes(b"somalab")
+# Without these, a database host that vanishes would hold every thread for minutes. The URL may set others.
+_POSTGRESQL_PATIENCE = {"connect_timeout": "5", "tcp_user_timeout": "15000", "keepalives_idle": "10"}
 
 
 def new_id() -> str:
@@ -15,8 +19,38 @@ def new_id() -> str:
 
 def _tune_sqlite(connection: Any, _record: Any) -> None:
     # FULL, so that an answered write outlives a power cut and not only a crash.
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "busy_timeout = 30000"):
+    for pragma in ("busy_timeout = 30000", "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _tune_postgresql(connection: Any, _record: Any) -> None:
+    from psycopg.types.string import StrDumperUnknown
+
+    class WithoutNul(StrDumperUnknown):
+        """PostgreSQL's text cannot hold NUL, which an id in an address may have. Replaced, it matches nothing."""
+
+        def dump(self, text: str) -> Any:
+            return super().dump(text.replace("\0", "\ufffd"))
+
+    connection.adapters.register_dumper(str, WithoutNul)
+
+
+def _postgresql(url: URL) -> Engine:
+    url = url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_PATIENCE, **url.query})
+    # The ping lets the first request after a restart of the database succeed.
+    engine = create_engine(url, pool_size=10, hide_parameters=True, pool_pre_ping=True)
+    event.listen(engine, "connect", _tune_postgresql)
+    return engine
+
+
+def connect(url: str) -> Engine:
+    """Leaves the schema as it is."""
+    parsed = make_url(url)
+    if parsed.get_backend_name() != "sqlite":
+        return _postgresql(parsed)
+    engine = create_engine(parsed, pool_size=10, hide_parameters=True)
+    event.listen(engine, "connect", _tune_sqlite)
+    return engine
 
 
 def migration_config() -> Config:
@@ -25,15 +59,19 @@ def migration_config() -> Config:
     return config
 
 
+def migrate(connection: Connection, revision: str = "head") -> None:
+    """Servers that start at once take turns, and a crash leaves no half of a migration."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")  # the driver opens no transaction for DDL
+    else:
+        connection.execute(select(func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+    config = migration_config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
 def open_database(url: str) -> Engine:
-    engine = create_engine(url, pool_size=10, hide_parameters=True)
-    if engine.dialect.name == "sqlite":
-        event.listen(engine, "connect", _tune_sqlite)
+    engine = connect(url)
     with engine.begin() as connection:
-        if engine.dialect.name == "sqlite":
-            # The driver opens no transaction for DDL, and a crash must not leave half a migration.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config = migration_config()
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        migrate(connection)
     return engine

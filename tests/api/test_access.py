@@ -77,6 +77,6 @@ def test_only_our_own_pages_may_write_with_the_cookie(api, client, headers, stat
 def test_tokens_are_stored_only_as_hashes(server):
     with server.client() as client:
         made = client.post("/api/workspaces").json()
-    stored = b"".join(path.read_bytes() for path in server.data_dir.glob("somalab.db*"))
-    assert made["workspace"].encode() in stored
-    assert made["token"].encode() not in stored
+    stored = str([server.query(f"SELECT * FROM {table}") for table in ("workspaces", "tokens")])
+    assert made["workspace"] in stored
+    assert made["token"] not in stored

@@ -104,3 +104,8 @@ def test_a_server_that_is_shut_down_saves_its_training(replicas, settings):
 def test_the_migrations_make_the_tables_that_the_code_declares(database):
     with database.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+def test_an_id_that_no_database_could_hold_is_not_found(replicas):
+    for path in ("/networks/a%00b", "/datasets/a%00b", f"/networks/{'a' * 500}"):
+        assert replicas[0].request("GET", path).status_code == 404

@@ -1,7 +1,6 @@
 import base64
 import io
 import re
-import sqlite3
 
 import numpy as np
 import pytest
@@ -129,10 +128,7 @@ def test_later_frames_carry_neither_the_points_nor_the_form():
 
 def test_looking_at_pages_stores_nothing(server):
     def stored():
-        with sqlite3.connect(server.data_dir / "somalab.db") as database:
-            return [
-                database.execute(f"SELECT count(*) FROM {table}").fetchone() for table in ("workspaces", "networks")
-            ]
+        return [server.query(f"SELECT count(*) FROM {table}") for table in ("workspaces", "networks")]
 
     before = stored()
     with server.client() as client:
