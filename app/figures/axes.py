@@ -29,7 +29,7 @@ class Axis:
 
     def at(self, values: Any) -> Any:
         share = (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
-        return np.clip(np.nan_to_num(self.start + share * (self.end - self.start)), -_FAR, _FAR)
+        return np.fmin(np.fmax(self.start + share * (self.end - self.start), -_FAR), _FAR)
 
     def value_at(self, pixel: float) -> float:
         return self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
@@ -71,8 +71,16 @@ def padded_range(values: Floats, share: float) -> tuple[float, float]:
     return low - margin, high + margin
 
 
+def bounded(values: Floats) -> Floats:
+    """Finite, and small enough to do sums with. What is not a number becomes 0."""
+    return values if np.abs(values).max(initial=0) < 1e100 else np.nan_to_num(values).clip(-1e100, 1e100)
+
+
 def polyline(xs: Floats, ys: Floats) -> str:
     """An SVG path through points given in pixels."""
-    return (
-        "M" + ("%.1f %.1f " * len(xs) % tuple(np.column_stack([xs, ys]).ravel().tolist())).rstrip() if len(xs) else ""
-    )
+    return path_through(np.column_stack([xs, ys]))
+
+
+def path_through(points: Floats) -> str:
+    """`polyline`, given a row for each point."""
+    return "M" + ("%.1f %.1f " * len(points) % tuple(points.ravel().tolist())).rstrip() if len(points) else ""

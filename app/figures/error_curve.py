@@ -1,6 +1,7 @@
 """The error against the epoch, on a logarithmic axis."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from app.figures.axes import Axis, LogAxis, polyline, round_step
 from app.figures.scene import Figure, Scene
 
 _MOST_POINTS = 170
+_EVENLY = np.linspace(0, 1, _MOST_POINTS)
 _MOST_DECADES = 40
 PART_NAMES = {"training": _("training"), "validation": _("validation"), "test": _("test")}
 
@@ -28,8 +30,8 @@ def _thin(series: Series) -> Series:
     """About one point for each two pixels, but every one of the steep first few."""
     if len(series.epochs) <= _MOST_POINTS:
         return series
-    even = np.searchsorted(series.epochs, np.linspace(series.epochs[0], series.epochs[-1], _MOST_POINTS))
-    kept = np.unique(np.concatenate([np.arange(4), even]))
+    kept = np.zeros(len(series.epochs), bool)
+    kept[:4] = kept[series.epochs.searchsorted(_EVENLY * series.epochs[-1])] = True
     return Series(series.kind, series.epochs[kept], series.errors[kept])
 
 
@@ -41,6 +43,11 @@ class ErrorCurve(Figure):
     def __init__(self, scene: Scene, title: str = _("Error")) -> None:
         self.scene, self.title = scene, title
         self.height = 130 if scene.compact else 196
+
+    @property
+    def key(self) -> Hashable:
+        scene = self.scene
+        return self.title, self.x, self.y, tuple(scene.run.examples.parts), scene.other and scene.other.name
 
     @cached_property
     def series(self) -> list[Series]:
@@ -79,5 +86,5 @@ class ErrorCurve(Figure):
 
     @property
     def changes(self) -> str:
-        pixels = np.unique(self.x.at(self.scene.change_epochs).round()).tolist()
+        pixels = sorted(set(self.x.at(self.scene.change_epochs).round().tolist()))
         return "".join(f"M{x:.0f} {self.y.start}V{self.y.end}" for x in pixels)

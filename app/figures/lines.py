@@ -1,5 +1,6 @@
 """Each first-layer neuron's line on the separation plot, and the weights that put it somewhere else."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ _MOST_LINES = 16
 _ARROW = 22
 
 
-@dataclass(frozen=True)
+@dataclass
 class NeuronLine:
     index: int
     part: str
@@ -25,6 +26,10 @@ class NeuronLine:
     end: tuple[float, float]
     normal: tuple[float, float]  # of length 1, towards the side where the neuron fires
     decides: bool = False  # the boundary between the classes runs along it
+
+    @property
+    def path(self) -> str:
+        return "M%g %gL%g %g" % (*self.start, *self.end)  # noqa: UP031 (the quickest way)
 
     def along(self, share: float) -> tuple[float, float]:
         (x1, y1), (x2, y2) = self.start, self.end
@@ -60,7 +65,7 @@ def deciding_nets(data: Prepared, model: Layered[Any]) -> Floats:
 
 def _nets_by_pixel(plot: Plot, weights: Arrays) -> tuple[Floats, Floats]:
     """net = slope · (x, y) + at_origin, for pixels."""
-    origin, rates = _input_rates(plot)
+    origin, rates = plot.plane.once("rates", lambda: _input_rates(plot))
     return weights["W1"][:, plot.plane.columns] * rates, weights["W1"] @ origin + weights["b1"]
 
 
@@ -72,9 +77,8 @@ def _input_rates(plot: Plot) -> tuple[Floats, Floats]:
     return origin, (diagonal - origin)[list(plot.plane.columns)]
 
 
-def _within_frame(slope: Floats, constant: float) -> list[tuple[float, float]]:
-    """Where slope · (x, y) + constant = 0 enters and leaves the frame."""
-    a, b = slope.tolist()
+def _within_frame(a: float, b: float, constant: float) -> list[tuple[float, float]]:
+    """Where a x + b y + constant = 0 enters and leaves the frame."""
     crossings = [(float(x), -(a * x + constant) / b) for x in (LEFT, RIGHT) if b]
     crossings += [(-(b * y + constant) / a, float(y)) for y in (TOP, BOTTOM) if a]
     inside = [(x, y) for x, y in crossings if LEFT - 0.01 <= x <= RIGHT + 0.01 and TOP - 0.01 <= y <= BOTTOM + 0.01]
@@ -83,19 +87,19 @@ def _within_frame(slope: Floats, constant: float) -> list[tuple[float, float]]:
     return [(round(x, 1), round(y, 1)) for x, y in (inside[0], inside[-1])] if inside else []
 
 
-def neuron_lines(plot: Plot) -> list[NeuronLine]:
+def neuron_lines(plot: Plot, decide: bool = False) -> list[NeuronLine]:
     """None where derived inputs bend them, or where the only neuron fits a quantity."""
     run, model = plot.scene.run, plot.scene.run.model
     if not isinstance(model, Layered) or plot.split.choice.derived or not (model.hidden or model.task.classes):
         return []
     slopes, constants = _nets_by_pixel(plot, _live_weights(plot))
     lines = []
-    for index, (slope, constant) in enumerate(
-        zip(slopes[:_MOST_LINES], constants - _levels(plot, model), strict=False)
-    ):
-        ends, part = _within_frame(slope, float(constant)), part_key("n1", index)
+    constants = constants - _levels(plot, model)
+    for index, (a, b, constant) in enumerate(np.column_stack([slopes, constants])[:_MOST_LINES].tolist()):
+        ends, part = _within_frame(a, b, constant), part_key("n1", index)
         if ends and ends[0] != ends[1] and run.lesions.get(part) != "cut":
-            lines.append(NeuronLine(index, part, ends[0], ends[1], tuple((slope / np.hypot(*slope)).tolist())))
+            length = math.hypot(a, b)
+            lines.append(NeuronLine(index, part, ends[0], ends[1], (a / length, b / length), decide))
     return lines
 
 

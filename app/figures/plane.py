@@ -1,8 +1,9 @@
 """The plane of two inputs, or the line of one, over which a network's response is sampled."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,6 +12,7 @@ from app.data.prepared import Prepared
 from app.engine.arrays import Floats, Integers
 from app.figures.axes import padded_range
 
+T = TypeVar("T")
 MOST_POINTS = 1500
 _WORK = 4e6  # weights times samples in one frame
 
@@ -32,16 +34,24 @@ class Plane:
         return inputs
 
     @cached_property
-    def _grids(self) -> dict[int, Floats]:
+    def _known(self) -> dict[Hashable, Any]:
         return {}
+
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Keeps from frame to frame what depends only on the plane and its data."""
+        if key not in self._known:
+            self._known[key] = work_out()
+        return cast(T, self._known[key])
 
     def grid(self, data: Prepared, side: int) -> Floats:
         """The centres of side × side cells as the network takes them, row by row from the top left."""
-        if side not in self._grids:
+
+        def sample() -> Floats:
             across, up = (low + (np.arange(side) + 0.5) / side * (high - low) for low, high in (self.ranges * 2)[:2])
             points = np.meshgrid(across, up[::-1]) if len(self.columns) == 2 else (across,)
-            self._grids[side] = data.encode(self.inputs_at(*points))
-        return self._grids[side]
+            return data.encode(self.inputs_at(*points))
+
+        return self.once(side, sample)
 
 
 _PLANES: WeakKeyDictionary[Prepared, dict[tuple[int, ...], Plane]] = WeakKeyDictionary()

@@ -36,6 +36,13 @@ class Plot(Figure):
     def key(self) -> Hashable:
         return self.template, self.plane
 
+    @cached_property
+    def _machine(self) -> Any:
+        return self.scene.run.new_machine()
+
+    def respond(self, inputs: Floats) -> Floats:
+        return self.scene.run.model.respond(self._machine, inputs)
+
     def _axis(self, which: int, start: float, end: float) -> Axis:
         column = self.plane.columns[which]
         values = self.split.inputs[self.plane.rows, column]
@@ -44,17 +51,21 @@ class Plot(Figure):
 
     @cached_property
     def x(self) -> Axis:
-        return self._axis(0, LEFT, RIGHT)
+        return self.plane.once("x", lambda: self._axis(0, LEFT, RIGHT))
 
     @cached_property
     def y(self) -> Axis:
-        return self._axis(1, BOTTOM, TOP)
+        return self.plane.once("y", lambda: self._axis(1, BOTTOM, TOP))
 
     @cached_property
     def places(self) -> tuple[Floats, Floats]:
         """The drawn rows, in pixels."""
-        across, up = self.split.inputs[self.plane.rows][:, self.plane.columns].T
-        return self.x.at(across), self.y.at(up)
+
+        def place() -> tuple[Floats, Floats]:
+            across, up = self.split.inputs[self.plane.rows][:, self.plane.columns].T
+            return self.x.at(across), self.y.at(up)
+
+        return self.plane.once("places", place)
 
     @property
     def radius(self) -> float:
@@ -79,13 +90,20 @@ class Plot(Figure):
         """Which of the drawn rows the network gets wrong now."""
         if not self.split.targets.are_classes:
             return np.empty(0, np.int64)
-        answers = self.scene.run.respond(self.data.examples.inputs[self.plane.rows])
-        return np.flatnonzero((self.data.rounded(answers) != self.split.targets.values[self.plane.rows]).any(axis=1))
+        rows = self.plane.rows
+        inputs, targets = self.plane.once(
+            "rows", lambda: (self.data.examples.inputs[rows], self.split.targets.values[rows])
+        )
+        return np.flatnonzero((self.data.rounded(self.respond(inputs)) != targets).any(axis=1))
 
     @property
     def mistakes(self) -> str:
-        xs, ys = self.places
-        return marks(xs[self.wrong], ys[self.wrong], 0, self.radius * 1.45 + 1.8)
+
+        def ring_each() -> list[str]:
+            return ["M" + ring for ring in marks(*self.places, 0, self.radius * 1.45 + 1.8).split("M")[1:]]
+
+        rings = self.plane.once((self.template, "rings"), ring_each) if len(self.wrong) else []
+        return "".join([rings[row] for row in self.wrong.tolist()])
 
     @property
     def last_row(self) -> str:

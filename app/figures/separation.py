@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import contourpy
 import numpy as np
 
 from app.engine.arrays import Floats
 from app.engine.layered.model import Layered
-from app.figures.axes import polyline
+from app.figures.axes import bounded, path_through
 from app.figures.lines import NeuronLine, neuron_lines
 from app.figures.pictures import class_picture, signed_picture
 from app.figures.plane import samples_for
@@ -17,6 +18,22 @@ from app.figures.plot import BOTTOM, LEFT, RIGHT, TOP, Marks, Plot
 
 _SHADES = 4
 _MOST_OUTLINES = 12
+# `contourpy.contour_generator` would spend longer on checking its arguments than on the contours.
+_NO_MASK = np.array(False)
+_CONTOURS: dict[str, Any] = {
+    "corner_mask": False,
+    "line_type": contourpy.LineType.Separate,
+    "fill_type": contourpy.FillType.OuterOffset,
+    "quad_as_tri": False,
+    "z_interp": contourpy.ZInterp.Linear,
+}
+
+
+@cache
+def _samples_in_pixels(side: int) -> tuple[Floats, ...]:
+    """With one more all round, outside the frame."""
+    steps = (np.arange(side + 2) - 0.5) / side
+    return tuple(np.meshgrid(LEFT + steps * (RIGHT - LEFT), TOP + steps * (BOTTOM - TOP)))
 
 
 class Separation(Plot):
@@ -28,9 +45,7 @@ class Separation(Plot):
 
     @cached_property
     def _answers(self) -> Floats:
-        return np.nan_to_num(
-            self.scene.run.respond(self.plane.grid(self.data, self._side)), posinf=1e100, neginf=-1e100
-        )
+        return bounded(self.respond(self.plane.grid(self.data, self._side)))
 
     def _signed(self, values: Floats) -> Floats:
         """−1 at the targets' low end, 1 at their high end."""
@@ -59,10 +74,13 @@ class Separation(Plot):
     def _outline(self, values: Floats, level: float) -> str:
         """Where a quantity sampled on the grid crosses a level."""
         # The samples sit at cell centres, so carry them on to the frame's edge.
-        field = np.pad(np.clip(values, -1e100, 1e100).reshape(self._side, -1), 1, mode="reflect", reflect_type="odd")
-        steps = (np.arange(self._side + 2) - 0.5) / self._side
-        generator = contourpy.contour_generator(LEFT + steps * (RIGHT - LEFT), TOP + steps * (BOTTOM - TOP), field)
-        return "".join(polyline(*np.asarray(line).T) for line in generator.lines(level))
+        field = np.zeros((self._side + 2, self._side + 2))
+        field[1:-1, 1:-1] = bounded(values).reshape(self._side, -1)
+        for rows in (field, field.T):
+            rows[0], rows[-1] = 2 * rows[1] - rows[2], 2 * rows[-2] - rows[-3]
+        xs, ys = _samples_in_pixels(self._side)
+        generator = contourpy.SerialContourGenerator(xs, ys, field, _NO_MASK, **_CONTOURS)
+        return "".join(path_through(np.asarray(line)) for line in generator.lines(level))
 
     @property
     def boundary(self) -> str:
@@ -79,8 +97,7 @@ class Separation(Plot):
 
     @cached_property
     def lines(self) -> list[NeuronLine]:
-        lines = neuron_lines(self)
-        return [replace(line, decides=self._lines_decide) for line in lines]
+        return neuron_lines(self, self._lines_decide)
 
     @property
     def points(self) -> Iterator[Marks]:

@@ -1,9 +1,9 @@
 """A layered network drawn: links by sign and size, and each neuron as a picture of its response."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,24 +11,16 @@ from app.engine.arrays import Arrays, Floats
 from app.engine.layered.model import Layered, activation_range
 from app.engine.messages import Message
 from app.engine.model import part_key
-from app.figures.pictures import by_largest, signed_picture, thinned
-from app.figures.plane import plane_of, samples_for
+from app.figures.axes import bounded
+from app.figures.pictures import by_largest, signed_picture, signed_pictures, thinned
+from app.figures.plane import Plane, plane_of, samples_for
 from app.figures.scene import Figure, Scene
 from app.figures.topology_layout import Column, Gap, Link, Node, drawing_for
 
 _MATRIX_SIDE = 96
 
 
-@dataclass(frozen=True)
-class Stroke:
-    link: Link
-    weight: float
-    width: float
-    look: str
-
-
-@dataclass(frozen=True)
-class Tile:
+class Tile(NamedTuple):
     node: Node
     picture: str
     pixelated: bool
@@ -79,29 +71,30 @@ class Topology(Figure):
 
     def _look(self, part: str, value: float | None = None) -> str:
         scene = self.scene
-        looks = [] if value is None else ["negative" if value < 0 else "positive"]
+        look = "" if value is None else "negative" if value < 0 else "positive"
         if part in scene.run.lesions:
-            looks.append(scene.run.lesions[part])
-        if part == scene.selected or part in scene.lit:
-            looks.append("lit")
-        return " ".join(looks)
+            look += f" {scene.run.lesions[part]}"
+        return f"{look} lit" if part == scene.selected or part in scene.lit else look
 
-    def strokes(self, gap: Gap) -> Iterator[Stroke]:
+    def strokes(self, gap: Gap) -> Iterator[tuple[str, str, float]]:
+        """Each link's path, look and width."""
         weights = self._weights[f"W{gap.layer}"]
         # For a probe, a link is as wide as the signal on it.
         sizes = weights if self._probed is None else weights * self._probed[gap.layer - 1]
         widths = 0.5 + (6.5 if self.drawing.labelled else 4.5) * np.fmin(np.abs(sizes) / self._full_size, 1) ** 0.8
-        for link, weight, width in zip(
-            gap.links, weights.ravel().tolist(), widths.round(1).ravel().tolist(), strict=True
-        ):
-            yield Stroke(link, weight, width, self._look(link.part, weight))
+        for (link, weight), width in zip(self.weighted(gap), widths.round(1).ravel().tolist(), strict=True):
+            yield link.path, self._look(link.part, weight), width
+
+    def weighted(self, gap: Gap) -> Iterator[tuple[Link, float]]:
+        return zip(gap.links, self._weights[f"W{gap.layer}"].ravel().tolist(), strict=True)
 
     def matrix(self, gap: Gap) -> str:
         return signed_picture(by_largest(thinned(self._weights[f"W{gap.layer}"], _MATRIX_SIDE)))
 
     def _by_layer(self, inputs: Floats) -> list[Floats]:
-        outputs = self.model.activity(self.scene.run.new_machine(), inputs)[1]
-        return [inputs, *np.split(np.nan_to_num(outputs), np.cumsum(self.model.sizes[1:-1]), axis=1)]
+        outputs = bounded(self.model.activity(self.scene.run.new_machine(), inputs)[1])
+        ends = accumulate(self.sizes[1:], initial=0)
+        return [inputs, *(outputs[:, start:end] for start, end in pairwise(ends))]
 
     @cached_property
     def _probed(self) -> list[Floats] | None:
@@ -114,7 +107,14 @@ class Topology(Figure):
 
     @cached_property
     def _responses(self) -> list[Floats]:
-        return self._by_layer(plane_of(self.scene.data, self.scene.axes).grid(self.scene.data, self._side))
+        return self._by_layer(self._plane.grid(self.scene.data, self._side))
+
+    @cached_property
+    def _plane(self) -> Plane:
+        return plane_of(self.scene.data, self.scene.axes)
+
+    def _response_pictures(self, layer: int) -> list[str]:
+        return signed_pictures(self._signed_responses(layer).T.reshape(self.sizes[layer], -1, self._side))
 
     def _reach(self, layer: int) -> tuple[float, float] | None:
         neurons = self.model.neurons
@@ -134,9 +134,10 @@ class Topology(Figure):
 
     def _pictures(self, column: Column) -> list[str]:
         shape = self.split.dataset.picture
+        if not shape and column.layer == 0:
+            return self._plane.once(("inputs", self._side), lambda: self._response_pictures(0))
         if not shape:
-            responses = self._signed_responses(column.layer).T
-            return [signed_picture(response.reshape(-1, self._side)) for response in responses]
+            return self._response_pictures(column.layer)
         # Over a picture's pixels no plane means much, so show what each neuron looks for.
         if column.layer == 0:
             return [""] * column.size

@@ -11,6 +11,7 @@ from app.data.built_in import BUILT_IN, make
 from app.data.choice import DataChoice
 from app.engine.registry import MODELS
 from app.figures.lines import weights_for_line
+from app.figures.pictures import class_picture, signed_pictures
 from app.figures.scene import Scene
 from app.figures.separation import Separation
 from app.figures.topology import Topology
@@ -71,6 +72,17 @@ def test_awkward_networks_still_draw(case):
 
 def pixels(data_url):
     return np.array(Image.open(io.BytesIO(base64.b64decode(data_url.partition(",")[2]))).convert("RGBA"), dtype=int)
+
+
+def test_pillow_reads_our_pictures_back():
+    values = np.random.default_rng(0).uniform(-1, 1, (3, 5, 7))
+    for matrix, picture in zip(values, map(pixels, signed_pictures(values)), strict=True):
+        assert picture[..., 3] / 255 == pytest.approx(np.abs(matrix), abs=0.025)
+        shown = picture[..., 3] > 0
+        assert picture[shown][:, :3].tolist() == [[47, 125, 225] if it > 0 else [239, 132, 32] for it in matrix[shown]]
+    assert pixels(class_picture(np.array([[7, 2]]), np.ones((1, 2)))).tolist() == [
+        [[138, 143, 152, 255], [31, 163, 122, 255]]
+    ]
 
 
 def test_the_point_one_one_is_top_right_in_every_picture():

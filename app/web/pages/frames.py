@@ -13,8 +13,10 @@ from app.web.templating import environment
 
 # Nobody can read tables that change faster, and laying them out is most of a frame's cost.
 _SLOW_PANELS, _SLOW_SECONDS = {"tab"}, 0.25
-_PARTIAL = Markup('<hx-partial hx-target="#{}" hx-swap="{}">{}</hx-partial>')
-_MOVING = Markup('<{2} id="{0}-moving" class="moving">{1}</{2}>')
+
+
+def _partial(target: str, swap: str, html: str) -> str:
+    return f'<hx-partial hx-target="#{target}" hx-swap="{swap}">{html}</hx-partial>'
 
 
 class _Sent(NamedTuple):
@@ -35,8 +37,11 @@ class Frames:
         """The whole figure if it is wanted, and its moving part if it has one."""
         macros = vars(self._environment.get_template(figure.template).module)
         with np.errstate(all="ignore"):  # a diverged network is still drawn
-            moving = [_MOVING.format(panel, macros["moving"](figure), figure.moving_tag)] if "moving" in macros else []
-            return Markup(macros["whole"](figure, *moving) if whole else ""), Markup().join(moving)
+            if "moving" not in macros:
+                return Markup(macros["whole"](figure) if whole else ""), Markup()
+            tag = figure.moving_tag
+            moving = Markup(f'<{tag} id="{panel}-moving" class="moving">{macros["moving"](figure)}</{tag}>')
+            return Markup(macros["whole"](figure, moving) if whole else ""), moving
 
     def whole(self, panels: Mapping[str, Figure]) -> dict[str, Markup]:
         return {panel: self._draw(panel, figure, whole=True)[0] for panel, figure in panels.items()}
@@ -47,10 +52,8 @@ class Frames:
         whole, moving = self._draw(panel, figure, stale)
         self._sent[panel] = _Sent(key, whole, moving)
         if stale:
-            return (
-                "" if sent and (sent.key, sent.whole) == (key, whole) else _PARTIAL.format(panel, "innerMorph", whole)
-            )
-        return "" if sent and sent.moving == moving else _PARTIAL.format(f"{panel}-moving", "outerMorph", moving)
+            return "" if sent and (sent.key, sent.whole) == (key, whole) else _partial(panel, "innerMorph", whole)
+        return "" if sent and sent.moving == moving else _partial(f"{panel}-moving", "outerMorph", moving)
 
     def changes(self, panels: Mapping[str, Figure], hurried: bool) -> str:
         """Partials for htmx. When `hurried`, slow panels wait their turn."""

@@ -49,7 +49,12 @@ class Progress(Panel):
     def metrics(self) -> dict[str, float]:
         """In mid-epoch the network's own are from the epoch before, which would disagree with the plot."""
         network, run = self.network, self.network.run
-        if run.clock["cursor"] and run.model.step_seconds * len(run.examples.inputs) < _MEASURING_SECONDS:
+        can_be_compared = network.status != "training" or self.view.presented(network) is not None
+        if (
+            can_be_compared
+            and run.clock["cursor"]
+            and run.model.step_seconds * len(run.examples.inputs) < _MEASURING_SECONDS
+        ):
             network = network.copy()
             with contextlib.suppress(Refusal):  # the error of a diverging run may overflow
                 network.run.change()

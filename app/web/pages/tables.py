@@ -37,6 +37,11 @@ class WeightTable:
     columns: range
     reads_inputs: bool
 
+    def numbers(self, row: int) -> list[tuple[str, float]]:
+        """The parts that a row shows, and their values."""
+        weights = [(f"{self.array}.{row}.{column}", self.values.item(row, column)) for column in self.columns]
+        return weights if self.biases is None else [*weights, (f"{self.bias_array}.{row}", self.biases.item(row))]
+
 
 class WeightsTab(Panel):
     template = "lab/weights.html"
