@@ -3,22 +3,13 @@
 const page = document.getElementById("page");
 const offline = document.getElementById("offline");
 let view = JSON.parse(page.dataset.view);
-const loaded = new Promise((done) => document.addEventListener("DOMContentLoaded", done));
-let stored = page.firstElementChild && connect();
-
-// htmx starts before the other scripts have come, and a frame that nobody acknowledges is the last.
-async function connect() {
-  await loaded;
-  htmx.process(page);
-  htmx.trigger(page.firstElementChild, "connect");
-}
+let stored = page.firstElementChild ? Promise.resolve() : null;
 
 // A page that only shows a recipe has it stored by its first action.
 async function store() {
   const values = { layout: page.dataset.layout, recipes: page.dataset.recipes };
   await htmx.ajax("POST", page.dataset.store, { target: page, swap: "innerHTML", values });
-  if (page.firstElementChild) await connect();
-  else stored = null;
+  if (!page.firstElementChild) stored = null;
 }
 
 export async function send(command) {
