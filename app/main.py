@@ -21,7 +21,8 @@ MAX_BODY_BYTES = 50_000_000
 def create_app(settings: ServerSettings | None = None) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with open_lab((settings or ServerSettings()).prepare_database_url()) as app.state.lab:
+        chosen = settings or ServerSettings()
+        async with open_lab(chosen.prepare_database_url(), chosen.lessons_dir) as app.state.lab:
             yield
 
     app = FastAPIOffline(

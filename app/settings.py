@@ -13,6 +13,7 @@ class ServerSettings(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("somalab", appauthor=False))
     database_url: SecretStr | None = None
+    lessons_dir: Path | None = None
 
     def prepare_database_url(self) -> str:
         if self.database_url:

@@ -5,9 +5,12 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from app.lab.data import Shelf
 from app.lab.datasets import Datasets
+from app.lab.lessons.catalogue import Catalogue
+from app.lab.lessons.service import Lessons
 from app.lab.networks import Networks
 from app.lab.records import Records
 from app.lab.showcase import Showcase
@@ -15,6 +18,7 @@ from app.lab.threads import Threads
 from app.lab.warmup import Warmup
 from app.store.database import open_database
 from app.store.datasets import DatasetStore
+from app.store.lessons import LessonStore
 from app.store.networks import NetworkStore
 from app.store.workspaces import WorkspaceStore
 
@@ -44,10 +48,11 @@ class Lab:
     warmup: Warmup
     shelf: Shelf
     showcase: Showcase
+    lessons: Lessons
 
 
 @contextlib.asynccontextmanager
-async def open_lab(database_url: str) -> AsyncIterator[Lab]:
+async def open_lab(database_url: str, lessons_dir: Path | None = None) -> AsyncIterator[Lab]:
     threads, warmup = Threads(), Warmup()
     compiling = asyncio.create_task(warmup.run())
     database = await threads.answer(partial(open_database, database_url))
@@ -55,8 +60,11 @@ async def open_lab(database_url: str) -> AsyncIterator[Lab]:
     networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
     datasets = Datasets(DatasetStore(database), threads)
     showcase = Showcase(networks, threads, warmup)
+    lessons = Lessons(Catalogue(lessons_dir), LessonStore(database), networks, threads, warmup)
     try:
-        yield Lab(Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup, shelf, showcase)
+        yield Lab(
+            Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup, shelf, showcase, lessons
+        )
     finally:
         compiling.cancel()
         await asyncio.wait([compiling])

@@ -50,6 +50,8 @@ def refusal_for(errors: Sequence[Mapping[str, Any]], within: Sequence[str] = (),
     field, kind = _field(location), error["type"]
     if kind == "missing":
         refusal = Refusal(_("%(field)s is required."), field=field)
+    elif isinstance(cause := error.get("ctx", {}).get("error"), Refusal):  # a validator's own words
+        refusal = Refusal("%(field)s: %(cause)s", field=field, cause=cause.message)
     elif kind == "extra_forbidden" and known:
         refusal = Refusal(_("%(field)s is not known. Choose from %(names)s."), field=field, names=", ".join(known))
     elif kind == "extra_forbidden":

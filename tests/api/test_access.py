@@ -8,6 +8,7 @@ from tests.client import Api
 XOR = {"model": "mlp", "dataset": "xor"}
 OPEN = {"/healthz", "/api/workspaces", "/api/models", "/api/built-in-datasets"}
 OPEN |= {"/api/explore/activations", "/api/explore/neuron"}
+OPEN |= {"/api/lessons", "/api/lessons/{lesson_id}"}
 CALLS = list(operations(app.openapi()))
 ON_A_NETWORK = [call for call in CALLS if "{network_id}" in call.path]
 

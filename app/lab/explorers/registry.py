@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from app.engine.layered.mlp import Mlp
 from app.engine.messages import _
@@ -11,7 +11,9 @@ from app.engine.settings import Strict
 from app.lab.analyses.report import Report
 from app.lab.explorers.activations import ActivationKnobs, explore_activation
 from app.lab.explorers.neuron import NeuronKnobs, explore_neuron
-from app.lab.service import Lab
+
+if TYPE_CHECKING:
+    from app.lab.service import Lab
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,6 @@ EXPLORERS = {
 }
 
 
-async def explore(lab: Lab, name: str, knobs: Strict) -> Report:
+async def explore(lab: "Lab", name: str, knobs: Strict) -> Report:
     await lab.warmup.ready(Mlp.name)
     return await lab.threads.answer(partial(EXPLORERS[name].work, knobs))

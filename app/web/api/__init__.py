@@ -10,6 +10,7 @@ from app.web.api import (
     catalogue,
     datasets,
     explorers,
+    lessons,
     making,
     memories,
     networks,
@@ -53,6 +54,7 @@ for _part in (
     arithmetic,
     explorers,
     memories,
+    lessons,
 ):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)
 

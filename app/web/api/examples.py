@@ -45,5 +45,6 @@ EDIT = _body(
         "Restart with a new seed": {"seed": None},
     }
 )
+ATTEMPT = _body({"Judge my network": {}, "A typed number": {"answer": "0,25"}, "The second option": {"answer": 1}})
 REWIND = _body({"To the start": {"step": 0}})
 TEST_ROWS = _body({"Rows with their targets": {"rows": [[0.1, 0.9, 1], [0.9, 0.8, 0]]}})

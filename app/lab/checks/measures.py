@@ -1,0 +1,98 @@
+"""What can be measured on a network, by name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from app.data.census import Census
+from app.data.compression import Compression, compresses
+from app.engine.hebbian.linsker import Linsker
+from app.engine.messages import _
+from app.engine.prototypes.model import Competing
+from app.engine.run import Run
+from app.lab.network import Network
+from app.lab.patterns import memory_of
+from app.lab.recipe import weight_arrays
+
+GivenWeights = Mapping[str, list[Any]] | None
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`of` gives None, or raises a Refusal, for a network that has no such thing."""
+
+    title: str
+    of: Callable[[Network], Any]
+    is_share: bool = False
+    words: Mapping[str, str] | None = None  # for values that are names
+
+
+def _metric(title: str, name: str) -> Measure:
+    return Measure(title, lambda network: network.metrics.get(name), name.endswith("accuracy"))
+
+
+def _hidden_layers(network: Network) -> list[int]:
+    settings = dict(network.model.settings)
+    sizes: Any = next((settings[name] for name in ("hidden", "hidden_units", "centres") if name in settings), [])
+    return [int(size) for size in np.atleast_1d(sizes) if size]
+
+
+def _hits(network: Network) -> list[int] | None:
+    return Census(network.run, network.data).hits.tolist() if isinstance(network.model, Competing) else None
+
+
+def _compression(name: str) -> Callable[[Network], Any]:
+    return lambda it: getattr(Compression(it.run, it.data), name) if compresses(it.run, it.data) else None
+
+
+def _centre_surround(network: Network) -> int | None:
+    return int(np.count_nonzero(network.model.kinds(network.run))) if isinstance(network.model, Linsker) else None
+
+
+def hand_edits(network: Network, given: GivenWeights = None) -> int:
+    """Restart folds early edits into the first weights, so a start that is neither drawn nor `given` counts as one."""
+    model = network.recipe.restore_model(network.data.split, network.first_settings)
+    drawn = Run(model, network.data.examples, network.recipe.seed).weights
+    first = network.timeline.moment(network.timeline.checkpoints[0]).arrays
+
+    def began_with(start: Mapping[str, Any]) -> bool:
+        return all(it.shape == first[name].shape and np.allclose(it, first[name]) for name, it in start.items())
+
+    fair_start = began_with(drawn) or began_with(drawn | weight_arrays(dict(given or {}), drawn))
+    return (not fair_start) + sum(bool(change.weights) for change in network.timeline.changes[: network.applied])
+
+
+_STATUSES = {
+    "ready": _("Ready"),
+    "training": _("Learning"),
+    "converged": _("Learned"),
+    "stopped": _("Stopped"),
+    "diverged": _("Diverged"),
+}
+
+MEASURES = {
+    "accuracy": _metric(_("Accuracy"), "accuracy"),
+    "test_accuracy": _metric(_("Test accuracy"), "test_accuracy"),
+    "validation_accuracy": _metric(_("Validation accuracy"), "validation_accuracy"),
+    "error": _metric(_("Error"), "error"),
+    "test_error": _metric(_("Test error"), "test_error"),
+    "validation_error": _metric(_("Validation error"), "validation_error"),
+    "epoch": Measure(_("Epoch"), lambda network: network.run.epoch),
+    "step": Measure(_("Step"), lambda network: network.run.step),
+    "status": Measure(_("Status"), lambda network: network.status, words=_STATUSES),
+    "diagnoses": Measure(_("Diagnoses"), lambda network: {found.code for found in network.diagnoses()}),
+    "hidden_neurons": Measure(_("Hidden neurons"), lambda network: sum(_hidden_layers(network))),
+    "hidden_layers": Measure(_("Hidden layers"), lambda network: len(_hidden_layers(network))),
+    "hand_edits": Measure(_("Edits of weights by hand"), hand_edits),
+    "lesions": Measure(_("Parts cut or frozen"), lambda network: len(network.run.lesions)),
+    "patterns": Measure(_("Stored patterns"), lambda network: len(memory_of(network).held(network.run).patterns)),
+    "units": Measure(_("Units"), lambda network: None if (hits := _hits(network)) is None else len(hits)),
+    "dead_units": Measure(_("Dead units"), lambda network: None if (hits := _hits(network)) is None else hits.count(0)),
+    "psnr": Measure("PSNR (dB)", _compression("psnr")),
+    "compression_ratio": Measure(_("Compression ratio"), _compression("ratio")),
+    "centre_surround": Measure(_("Centre-surround cells"), _centre_surround),
+    "model": Measure(_("Model"), lambda network: network.recipe.model),
+    "seed": Measure(_("Seed"), lambda network: network.recipe.seed),
+}

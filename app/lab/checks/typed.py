@@ -1,0 +1,43 @@
+"""A typed number, against a value that is worked out from a real network."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from app.engine.messages import Refusal, _
+from app.lab.checks.check import matches
+from app.lab.checks.quantity import Quantity, Subject
+from app.lab.network import Network
+from app.lab.requests import Steps
+
+Closeness = Literal["right", "near", "wrong_sign", "wrong"]
+_NEAR = 10  # tolerances
+
+
+class TypedNumber(Quantity):
+    after: Annotated[Steps | None, Field(description="Measured on a copy that has gone this much further.")] = None
+    change: Annotated[bool, Field(description="Asks how much those steps change it.")] = False
+    within: Annotated[float, Field(ge=0)] = 0.001
+
+    def _number_in(self, subject: Subject) -> float:
+        value = np.ravel(self.value_in(subject))
+        if value.size != 1 or value.dtype.kind not in "if":
+            raise Refusal(_("%(name)s is not one number in this network."), name=self.measure)
+        return float(value[0])
+
+    def answer_in(self, subject: Subject) -> float:
+        """Leaves a network as it is."""
+        if not (self.after and isinstance(subject, Network)):
+            return self._number_in(subject)
+        later = subject.fork()
+        later.reach(later.goal_of(self.after))
+        return self._number_in(later) - (self._number_in(subject) if self.change else 0)
+
+    def judge(self, typed: float, subject: Subject) -> Closeness:
+        answer = self.answer_in(subject)
+        if matches(typed, answer, self.within):
+            return "right"
+        if matches(-typed, answer, self.within):
+            return "wrong_sign"
+        return "near" if matches(typed, answer, min(_NEAR * self.within, abs(answer) / _NEAR)) else "wrong"

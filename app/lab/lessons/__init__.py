@@ -1,0 +1,1 @@
+"""Guided lessons: their files, their tasks, and who has done which."""
