@@ -1,5 +1,6 @@
 """Data sets on their way to networks, kept in memory so that a step never reads or scales them again."""
 
+import re
 import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -57,7 +58,8 @@ class Shelf:
             return built_in.with_defaults(choice), None
         entry = self._store.entry(workspace, choice.name) if workspace and self._store else None
         if entry is None:
-            raise Refusal(
+            # An id that is not the caller's is not found, whoever has it; anything else is a mistyped name.
+            raise (NotFound if re.fullmatch("[0-9a-f]{16}", choice.name) else Refusal)(
                 _("dataset is %(name)s, but must be the id of one of your sets, or one of %(names)s."),
                 name=choice.name,
                 names=", ".join(built_in.BUILT_IN),

@@ -17,6 +17,7 @@ from app.lab.threads import LONGEST_SLICE, Locks, Threads
 from app.lab.training import Order, Training, reach
 from app.lab.viewers import Viewer, Viewers
 from app.lab.warmup import Warmup
+from app.store.faults import Unavailable
 from app.store.networks import Stale
 
 T = TypeVar("T")
@@ -25,6 +26,14 @@ _ATTEMPTS = 50
 
 # Takes the stored network; gives the network to store, and how far to move it first.
 Action = Callable[[Network], tuple[Network, Goal | None]]
+
+
+async def _halt_all(trainings: list[Training], by_user: bool) -> None:
+    async def halt(training: Training) -> None:
+        with contextlib.suppress(Unavailable):  # nobody is left to tell
+            await training.halt(by_user)
+
+    await asyncio.gather(*map(halt, trainings))
 
 
 class Networks:
@@ -194,7 +203,7 @@ class Networks:
             async with asyncio.timeout(wait):
                 training = self._trainings.get(network_id)
                 while training:
-                    await asyncio.shield(training.task)
+                    await training.end()
                     if training.latest.status not in ("ready", "training"):
                         return training.latest
                     # An edit halts a training and starts another, with the lock held.
@@ -221,7 +230,7 @@ class Networks:
     async def delete(self, workspace: str, network_id: str) -> None:
         async with self._locks[f"{workspace}/{network_id}"]:
             if training := self._training(workspace, network_id):
-                await training.halt()
+                await _halt_all([training], by_user=False)  # a full workspace must not stop a deletion
             if not await self._threads.answer(partial(self._records.store.delete, workspace, network_id)):
                 raise not_found(network_id)
         self.viewers.show_deleted(network_id)
@@ -235,19 +244,27 @@ class Networks:
         finally:
             self.viewers.remove(viewer)
             left = [self._training(workspace, key) for key in network_ids if key not in self.viewers]
-            await asyncio.gather(*(it.halt(by_user=True) for it in left if it and it.order.needs_viewer))
+            await _halt_all([it for it in left if it and it.order.needs_viewer], by_user=True)
 
     async def catch_up(self, viewer: Viewer) -> None:
         """Show a viewer what other servers have written."""
         for seen in list(viewer.networks.values()):
             if self._training(seen.filing.workspace, seen.id):
                 continue
-            version = await self._threads.answer(partial(self._records.store.version, seen.id))
-            if version is None:
-                self.viewers.show_deleted(seen.id)
-            elif version > seen.filing.version or seen.status == "training":
-                async with self._locks[f"{seen.filing.workspace}/{seen.id}"]:
-                    self.viewers.show(await self.get(seen.filing.workspace, seen.id))
+            try:
+                await self._catch_up_with(seen)
+            except Unavailable as fault:
+                self.viewers.show_trouble(seen.id, fault.message)
+            else:
+                self.viewers.show_trouble(seen.id, None)
+
+    async def _catch_up_with(self, seen: Network) -> None:
+        version = await self._threads.answer(partial(self._records.store.version, seen.id))
+        if version is None:
+            self.viewers.show_deleted(seen.id)
+        elif version > seen.filing.version or seen.status == "training":
+            async with self._locks[f"{seen.filing.workspace}/{seen.id}"]:
+                self.viewers.show(await self.get(seen.filing.workspace, seen.id))
 
     async def close(self) -> None:
-        await asyncio.gather(*(training.halt() for training in self._trainings.values()))
+        await _halt_all(list(self._trainings.values()), by_user=False)

@@ -5,16 +5,20 @@ import contextlib
 import time
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
+from app.engine.messages import Message, _
 from app.engine.stopping import StopRules
 from app.lab.network import Goal, Network
 from app.lab.records import Records
 from app.lab.threads import Threads
 from app.lab.viewers import Viewers
+from app.store.faults import Unavailable
 from app.store.networks import Stale
 
 _SAVE_SECONDS = 1.5
 _TICK_SECONDS = 1 / 50
+_RETRY_SECONDS, _RETRIES = 1.0, 600
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,44 @@ class Training:
         self._threads, self._records, self._viewers = threads, records, viewers
         self._halt = asyncio.Event()
         self._by_user = False
+        self._failed_save: asyncio.Future[Unavailable] = asyncio.Future()
         self.task = asyncio.create_task(self._train())
 
     async def halt(self, by_user: bool = False) -> None:
-        """Returns once the state is saved."""
+        """Returns once the state is saved. If it cannot be, the network is back at its last save."""
         self._by_user |= by_user
         self._halt.set()
         await asyncio.shield(self.task)
+        if self._failed_save.done():
+            raise self._failed_save.result()
+
+    async def end(self) -> None:
+        """Raises as soon as a save fails, though the training goes on when one succeeds."""
+        failed = self._failed_save
+        either: list[asyncio.Future[Any]] = [self.task, failed]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if failed.done():
+            raise failed.result()
+        self.task.result()
+
+    async def _save(self, network: Network) -> None:
+        """Nothing more is trained until it succeeds, so a fault puts at most one save's work at risk."""
+        for retries_left in reversed(range(_RETRIES)):
+            try:
+                await self._threads.answer(partial(self._records.save, network))
+            except Unavailable as fault:
+                if not self._failed_save.done():
+                    self._failed_save.set_result(fault)
+                if self._halt.is_set() or not retries_left:
+                    raise
+                waiting = Message(_("Training waits until it can be saved. %(cause)s"), {"cause": fault.message})
+                self._viewers.show_trouble(network.id, waiting)
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._halt.wait(), _RETRY_SECONDS)
+            else:
+                if self._failed_save.done():
+                    self._failed_save = asyncio.Future()
+                return
 
     def _show(self, network: Network) -> None:
         network.name = self.latest.name
@@ -54,13 +89,14 @@ class Training:
     async def _train(self) -> None:
         network = await self._threads.answer(self.latest.copy)
         rules = network.rules(self.order.rules)
-        with contextlib.suppress(Stale):  # another write has taken the lease
+        # Stale: another write has taken the lease.
+        with contextlib.suppress(Stale, Unavailable):
             await self._slices(network, rules)
             if network.status == "training":
                 network.status, network.stopped_by = ("stopped", "user") if self._by_user else ("ready", None)
             elif (best := network.best_step(rules)) is not None:
                 await reach(self._threads, network, await self._threads.answer(partial(network.head_for, best)))
-            await self._threads.answer(partial(self._records.save, network))
+            await self._save(network)
             self._show(network)
 
     async def _slices(self, network: Network, rules: StopRules) -> None:
@@ -81,8 +117,9 @@ class Training:
                     return
                 self._show(snapshot)
                 if time.monotonic() - saved >= _SAVE_SECONDS:
+                    await self._save(network)
                     saved = time.monotonic()
-                    await self._threads.answer(partial(self._records.save, network))
+                    ticked = saved if saved - ticked > _RETRY_SECONDS else ticked  # a wait is not made up for
             if rate and network.run.step >= goal.until_step:
                 await asyncio.sleep(max(0, _TICK_SECONDS - (time.monotonic() - ticked)))
             now, step = time.monotonic(), network.run.step

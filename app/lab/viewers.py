@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 
+from app.engine.messages import Message
 from app.lab.network import Network
 
 
@@ -13,6 +14,7 @@ class Viewer:
         self.networks = {network.id: network for network in networks}
         self.changed = asyncio.Event()
         self.deleted = False
+        self.trouble: Message | None = None  # of the server's, for as long as it lasts
 
 
 class Viewers:
@@ -38,8 +40,14 @@ class Viewers:
     def show(self, network: Network) -> None:
         """Nobody may change `network` after this."""
         for viewer in self._by_network.get(network.id, ()):
-            viewer.networks[network.id] = network
+            viewer.networks[network.id], viewer.trouble = network, None
             viewer.changed.set()
+
+    def show_trouble(self, network_id: str, trouble: Message | None) -> None:
+        for viewer in self._by_network.get(network_id, ()):
+            if viewer.trouble != trouble:
+                viewer.trouble = trouble
+                viewer.changed.set()
 
     def show_deleted(self, network_id: str) -> None:
         for viewer in self._by_network.get(network_id, ()):

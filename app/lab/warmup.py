@@ -1,6 +1,7 @@
 """Kernels compile in another process, which fills Numba's cache: in this one they would hold the GIL."""
 
 import asyncio
+import signal
 import sys
 from asyncio.subprocess import PIPE
 from collections.abc import Iterable, Iterator
@@ -41,14 +42,14 @@ class Warmup:
                 if not await process.stdout.readline():
                     break  # it has failed, and said why; kernels then compile here, when first called
                 self._ready[waiting[0]].set()
-            process.stdin.close()
-        except asyncio.CancelledError:
-            process.kill()
-            raise
-        finally:
             for ready in self._ready.values():
                 ready.set()
+            process.stdin.close()
             await process.wait()
+        finally:
+            if process.returncode is None:
+                process.kill()
+            await process.communicate()  # to the end of its pipes, which must close before the loop does
 
     def is_ready(self, model: str) -> bool:
         return self._ready[model].is_set()
@@ -60,5 +61,6 @@ class Warmup:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches this process too; the server ends it
     for compiled in compile_models(map(str.strip, sys.stdin)):
         print(compiled, flush=True)

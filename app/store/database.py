@@ -8,6 +8,8 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 
+from app.store.faults import explain
+
 _SCHEMA_LOCK = int.from_bytes(b"somalab")
 # Without these, a database host that vanishes would hold every thread for minutes. The URL may set others.
 _POSTGRESQL_PATIENCE = {"connect_timeout": "5", "tcp_user_timeout": "15000", "keepalives_idle": "10"}
@@ -43,13 +45,17 @@ def _postgresql(url: URL) -> Engine:
     return engine
 
 
+def _sqlite(url: URL) -> Engine:
+    engine = create_engine(url, pool_size=10, hide_parameters=True)
+    event.listen(engine, "connect", _tune_sqlite)
+    return engine
+
+
 def connect(url: str) -> Engine:
     """Leaves the schema as it is."""
     parsed = make_url(url)
-    if parsed.get_backend_name() != "sqlite":
-        return _postgresql(parsed)
-    engine = create_engine(parsed, pool_size=10, hide_parameters=True)
-    event.listen(engine, "connect", _tune_sqlite)
+    engine = _sqlite(parsed) if parsed.get_backend_name() == "sqlite" else _postgresql(parsed)
+    event.listen(engine, "handle_error", explain)
     return engine
 
 

@@ -4,14 +4,17 @@ import json
 from collections.abc import Mapping
 from http import HTTPStatus
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.status import WS_1013_TRY_AGAIN_LATER
+from starlette.websockets import WebSocketState
 
 from app.engine.messages import Conflict, NotFound, Refusal, _
 from app.lab.validation import refusal_for
+from app.store.faults import NoRoom, Unavailable
 from app.web.access import Unauthorized
 from app.web.language import language_of
 from app.web.templating import page, root_of
@@ -42,12 +45,20 @@ def answer(
     if not connection.url.path.removeprefix(root_of(connection)).startswith("/api"):
         fragment = "hx-request" in connection.headers
         response = page(connection, "notice.html" if fragment else "error.html", status, detail=detail)
+        response.headers.update(headers or {})
         response.headers.update({"HX-Retarget": "#notice", "HX-Reswap": "outerHTML"} if fragment else {})
         return response
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail).model_dump() | refusal.details
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     body = json.dumps(problem, default=language_of(connection).say)  # details may hold messages
     return Response(body, status, {**(headers or {}), **challenge}, PROBLEM_TYPE)
+
+
+def answer_fault(connection: HTTPConnection, fault: Unavailable) -> Response:
+    refusal = Refusal(fault.message.text, **fault.message.values)
+    if isinstance(fault, NoRoom):
+        return answer(connection, 507, refusal)
+    return answer(connection, 503, refusal, {"Retry-After": "2"})
 
 
 def _invalid(error: RequestValidationError) -> Refusal:
@@ -63,6 +74,18 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
         return answer(request, _STATUS.get(type(refusal), 422), refusal)
+
+    @app.exception_handler(Unavailable)
+    async def unavailable(connection: HTTPConnection, fault: Unavailable) -> Response | None:
+        if not isinstance(connection, WebSocket):
+            return answer_fault(connection, fault)
+        if WebSocketState.DISCONNECTED not in (connection.client_state, connection.application_state):
+            await connection.close(WS_1013_TRY_AGAIN_LATER)  # the page then connects again
+        return None
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_request: Request, _error: ClientDisconnect) -> Response:
+        return Response(status_code=400)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

@@ -42,9 +42,9 @@ def test_another_workspaces_network_is_not_found(api, client, call, training):
 def test_another_workspaces_data_cannot_be_used(api, client):
     dataset = api.create(model="adaline", dataset={"inputs": [1, 2], "targets": [3, 5]})["dataset"]
     stranger = Api(client)
-    assert stranger.request("POST", "/networks", {"model": "adaline", "dataset": dataset}).status_code == 422
+    assert stranger.request("POST", "/networks", {"model": "adaline", "dataset": dataset}).status_code == 404
     own = stranger.create(**XOR)
-    assert stranger.request("PATCH", f"/networks/{own['id']}", {"dataset": dataset}).status_code == 422
+    assert stranger.request("PATCH", f"/networks/{own['id']}", {"dataset": dataset}).status_code == 404
 
 
 def test_a_cookie_and_a_second_token_open_the_same_workspace(api, client):

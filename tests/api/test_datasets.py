@@ -92,7 +92,7 @@ def test_another_workspace_sees_nothing(api, client):
     calls = [("GET", "", None), ("GET", "/rows", None), ("PATCH", "", {"name": "x"}), ("POST", "/derive", {})]
     for method, tail, body in [*calls, ("DELETE", "", None)]:
         assert other.request(method, f"/datasets/{dataset}{tail}", body).status_code == 404
-    assert other.request("POST", "/networks", {"model": "mlp", "dataset": dataset}).status_code == 422
+    assert other.request("POST", "/networks", {"model": "mlp", "dataset": dataset}).status_code == 404
     assert api.call("GET", f"/datasets/{dataset}")["name"] == "my walks"
 
 

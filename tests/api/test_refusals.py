@@ -143,3 +143,8 @@ def test_unknown_addresses_and_methods(api):
     assert_problem(api.request("GET", "/nothing"), 404)
     assert_problem(api.request("PUT", "/networks"), 405)
     assert_problem(api.request("GET", "/networks?limit=1001"), 422, "limit", "1000")
+
+
+def test_pause_takes_no_fields(api):
+    path = f"/networks/{api.create(model='mlp', dataset='xor')['id']}/pause"
+    assert [api.request("POST", path, body).status_code for body in (None, {}, {"seconds": 3})] == [200, 200, 422]

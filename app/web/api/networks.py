@@ -25,6 +25,10 @@ class TrainingRequest(StopRules):
     wait: Wait = 30
 
 
+class Nothing(Strict):
+    """The call takes no fields."""
+
+
 class Inputs(Strict):
     inputs: Annotated[list[Any], Field(description="Rows of numbers, in the data's units.")]
 
@@ -115,7 +119,9 @@ async def train(
 
 
 @router.post("/{network_id}/pause")
-async def pause(network_id: str, lab: TheLab, workspace: Workspace, present: Present) -> State:
+async def pause(
+    network_id: str, lab: TheLab, workspace: Workspace, present: Present, body: Nothing | None = None
+) -> State:
     return await present(await lab.networks.pause(workspace, network_id))
 
 

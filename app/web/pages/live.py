@@ -10,10 +10,12 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
+from starlette.status import WS_1013_TRY_AGAIN_LATER
 
 from app.engine.messages import Message as Sentence
 from app.engine.messages import NotFound, Refusal, _
 from app.lab.validation import refusing
+from app.store.faults import Unavailable
 from app.web.access import TheLab, Tongue, Visitor
 from app.web.errors import SERVER_FAULT
 from app.web.pages.bench import Bench, Problem
@@ -85,6 +87,8 @@ class Live:
                 await COMMANDS[message["do"]](session, message)
         except Refusal as refusal:
             session.problem = Problem(refusal.message, message, refusal.details.get("needs") == "discard_future")
+        except Unavailable as fault:
+            session.problem = Problem(fault.message, {})
         except Exception:
             logging.getLogger(__name__).exception("A page's command failed")
             session.problem = Problem(Sentence(SERVER_FAULT), {})
@@ -94,6 +98,8 @@ class Live:
             await self._frame_after_frame()
         except WebSocketDisconnect:
             pass
+        except Unavailable:
+            await self._socket.close(WS_1013_TRY_AGAIN_LATER)
         except Exception:
             logging.getLogger(__name__).exception("A frame could not be drawn")
             await self._socket.close(1011)

@@ -45,7 +45,7 @@ class Session:
             self.language,
             self.root,
             self.view,
-            self.problem,
+            self.problem or (Problem(self.viewer.trouble, {}) if self.viewer.trouble else None),
             self.other,
             self.others,
             self.test,
