@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from app.data import built_in
+from app.data.building import table_of
 from app.data.choice import DataChoice, DataOptions
 from app.data.dataset import Dataset
 from app.data.prepared import Prepared
@@ -84,7 +85,7 @@ class Shelf:
         in_bits = issubclass(kind, Memory) and kind.binary and kind.targets != "none"
 
         def make() -> Split:
-            whole = dataset or self._dataset(choice)
+            whole = replace(dataset, source=table_of(dataset)) if dataset else self._dataset(choice)
             return split(replace(whole, targets=whole.targets.as_bits()) if in_bits else whole, choice, kind.targets)
 
         return self._cached((choice.model_dump_json(), kind.targets, in_bits), make, lambda made: made.dataset)

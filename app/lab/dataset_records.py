@@ -48,6 +48,10 @@ def dataset_record(dataset: Dataset) -> Record:
     return Record(document, {"columns": np.stack([column.values for column in table.columns])})
 
 
+def options_of(layout: Layout, rows: int) -> dict[str, Any]:
+    return {"window": usual_window(rows)} if layout.series else {}
+
+
 def new_dataset(dataset: Dataset, name: str = "", notes: Sequence[Message] = ()) -> NewDataset:
     """The values of `notes` must be plain JSON."""
     table, layout = table_of(dataset)
@@ -58,7 +62,7 @@ def new_dataset(dataset: Dataset, name: str = "", notes: Sequence[Message] = ())
             for column, role in zip(table.columns, layout.roles, strict=True)
         ],
         "layout": layout.model_dump(),
-        "options": {"window": usual_window(table.row_count)} if layout.series else {},
+        "options": options_of(layout, table.row_count),
         "notes": [vars(note) for note in notes],
     }
     return NewDataset(name, summary, dataset_record(dataset))

@@ -53,7 +53,7 @@ def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Ne
     return network
 
 
-def _needs_new_run(before: Model[Any], after: Model[Any]) -> bool:
+def needs_new_run(before: Model[Any], after: Model[Any]) -> bool:
     changed = [name for name, value in after.settings if value != getattr(before.settings, name)]
     return any(shown(before.settings_class, name).new_run for name in changed)
 
@@ -96,7 +96,7 @@ def _start_again(network: Network, edit: Edit, shelf: Shelf) -> Network:
     recipe = replace(recipe, chosen=chosen | (edit.settings or {}))
 
     weights = edit.first_weights or edit.weights
-    same_start = not (weights or given & {"seed", "preset", "model", "dataset"}) and not _needs_new_run(
+    same_start = not (weights or given & {"seed", "preset", "model", "dataset"}) and not needs_new_run(
         network.model, recipe.make_model(network.model.task, recipe.chosen)
     )
     if same_start:
@@ -154,7 +154,7 @@ def edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
     model = None if anew or not edit.settings else network.recipe.make_model(network.model.task, chosen)
     if anew:
         network = _start_again(network, edit, shelf)
-    elif model and _needs_new_run(network.model, model):
+    elif model and needs_new_run(network.model, model):
         _make_room(network, edit.discard_future)  # nothing in the edit says that the run is to go
         network = _start_again(network, edit, shelf)
     else:

@@ -19,6 +19,7 @@ from app.engine.messages import Refusal, _
 from app.engine.model import Model
 from app.engine.prototypes.model import Competing
 from app.engine.run import NEVER, NO_RULES, Outcome, Run
+from app.engine.soundness import require
 from app.engine.stopping import CONVERGING, StopReason, StopRules
 from app.lab.data_notes import data_notes
 from app.lab.recipe import Recipe
@@ -220,6 +221,7 @@ class Network:
         own, edited = self.run.weights, {}
         for name, cells in (change.weights or {}).items():
             indices, values = zip(*cells, strict=True)
+            require(f"weights.{name}", max(indices) < own[name].size)  # only an imported change can fail this
             edited[name] = own[name]
             edited[name].flat[list(indices)] = values
         if change.stored is not None:

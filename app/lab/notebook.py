@@ -1,10 +1,13 @@
 """The lab from Python, with no server and no database."""
 
+from pathlib import Path
 from typing import Any
 
 from app.engine.stopping import StopRules
 from app.lab.data import Shelf
 from app.lab.editing import start
+from app.lab.exports.loading import from_json
+from app.lab.exports.saving import as_json
 from app.lab.network import Goal, Network
 from app.lab.requests import NewNetwork, Steps
 from app.lab.validation import refusing
@@ -28,3 +31,12 @@ def train(network: Network, **stop_rules: Any) -> Network:
         rules = network.rules(StopRules(**stop_rules))
     best = network.reach(Goal(rules=rules)).best_step(rules)
     return network if best is None else network.reach(network.head_for(best))
+
+
+def save(network: Network, path: str | Path) -> None:
+    """The file that "My networks" imports."""
+    Path(path).write_bytes(as_json(network))
+
+
+def load(path: str | Path) -> Network:
+    return from_json(Path(path).read_bytes(), Shelf())

@@ -4,6 +4,7 @@ from typing import Any
 
 from app.engine.arrays import Arrays
 from app.engine.messages import Refusal, _
+from app.lab.network import Network
 
 
 def part_name(part: str) -> str:
@@ -26,6 +27,21 @@ def column_beside(weights: Arrays, matrix: str) -> str | None:
     names = list(weights)
     after = names[names.index(matrix) + 1 :][:1]
     return next((name for name in after if weights[name].shape == weights[matrix].shape[:1]), None)
+
+
+def reads_inputs(network: Network, weights: Arrays, matrix: str) -> bool:
+    """Its columns stand for the network's inputs."""
+    is_first = matrix == next(name for name, array in weights.items() if array.ndim == 2)
+    return (is_first or matrix.islower()) and weights[matrix].shape[1] == network.model.task.inputs
+
+
+def shows_threshold(network: Network) -> bool:
+    return getattr(network.model.settings, "bias_notation", None) == "threshold"
+
+
+def shown_sign(network: Network, array: str) -> int:
+    """A threshold is a bias with its sign turned."""
+    return -1 if array.startswith("b") and shows_threshold(network) else 1
 
 
 def with_weight(weights: Arrays, part: str, value: float) -> dict[str, list[Any]]:

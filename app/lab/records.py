@@ -72,6 +72,11 @@ def network_record(network: Network) -> Record:
     return Record(document, now.arrays | scales)
 
 
+def restore_curve(run: Run, curve: Any) -> None:
+    """The rest is cleared: a replay that runs ahead of the stored epochs must not show whatever was in memory."""
+    run.curve[: len(curve)], run.curve[len(curve) :] = curve, 0
+
+
 def network_of(record: Record, curve: Any, shelf: Shelf) -> Network:
     document, arrays = record.document, dict(record.arrays)
     recipe = Recipe(**document["recipe"] | {"dataset": DataChoice(**document["recipe"]["dataset"])})
@@ -83,7 +88,7 @@ def network_of(record: Record, curve: Any, shelf: Shelf) -> Network:
     )
     data = shelf.prepared(split, inputs, targets, model.answers_in_levels)
     run = Run(model, data.examples, recipe.seed, _moment_of(Record(document["moment"], arrays)))
-    run.curve[: len(curve)] = curve
+    restore_curve(run, curve)
     timeline = Timeline(
         [Change(**change) for change in document["changes"]],
         [Checkpoint(*checkpoint) for checkpoint in document["checkpoints"]],

@@ -22,7 +22,7 @@ from app.engine.run import Run
 from app.engine.settings import LearningRate, Shown
 
 _COOLING = (0.7, 0.5, 0.3)  # recall goes on down from the schedule's end, as shares of it
-_QUENCHES, _TRIES = 8, 12
+QUENCHES, TRIES = 8, 12
 _OPENING_EPOCHS = 2000
 Chance = Annotated[float, Field(ge=0, le=0.5)]
 
@@ -102,6 +102,11 @@ class Boltzmann(Memory[BoltzmannSettings]):
         return np.repeat(np.array(self.settings.temperatures, np.float64), self.settings.sweeps)
 
     @property
+    def cooling(self) -> Floats:
+        """The temperature of each sweep of a recall."""
+        return np.append(self.annealing, self.annealing[-1] * np.array(_COOLING))
+
+    @property
     def step_seconds(self) -> float:
         return (len(self.annealing) + 2 * self.settings.samples) * (3e-8 * self.units + 1.5e-9 * self.size)
 
@@ -110,7 +115,7 @@ class Boltzmann(Memory[BoltzmannSettings]):
         return _OPENING_EPOCHS if _OPENING_EPOCHS * self.task.rows * self.step_seconds < 0.3 else 0
 
     def recall_seconds(self, held: Held) -> float:
-        return 1e-3 + _TRIES * self.step_seconds
+        return 1e-3 + TRIES * self.step_seconds
 
     @property
     def links(self) -> Flags:
@@ -189,11 +194,11 @@ class Boltzmann(Memory[BoltzmannSettings]):
         given = np.append(probe, np.zeros(self.units - len(probe)))
         free = np.flatnonzero(given == 0)
         cold = free if free.size and free[0] < self.width else np.arange(self.units)
-        schedule = np.append(self.annealing, self.annealing[-1] * np.array(_COOLING))
-        units = np.append(np.tile(free, len(schedule)), np.tile(cold, _QUENCHES))
-        temperatures = np.append(np.repeat(schedule, len(free)), np.zeros(_QUENCHES * len(cold)))
+        schedule = self.cooling
+        units = np.append(np.tile(free, len(schedule)), np.tile(cold, QUENCHES))
+        temperatures = np.append(np.repeat(schedule, len(free)), np.zeros(QUENCHES * len(cold)))
         tries = []
-        for draws in uniform(stream_for(held.seed, Purpose.SAMPLING, 0), _TRIES, self.units + len(units)):
+        for draws in uniform(stream_for(held.seed, Purpose.SAMPLING, 0), TRIES, self.units + len(units)):
             start = np.where(given == 0, np.where(draws[: self.units] < 0.5, 1.0, -1.0), given)
             tries.append(self.walk(held, start, units, temperatures, draws[self.units :]))
         ends = np.array([it.state_after(len(it)) for it in tries])

@@ -20,7 +20,7 @@ from app.engine.run import Outcome as Ending
 from app.engine.run import Run
 from app.engine.settings import Shown
 
-_MOST_ROUNDS = 5000
+MOST_ROUNDS = 5000
 _TOO_STRONG = _("With %(count)s patterns, an inhibition of %(inhibition)s can silence the best unit too.")
 
 
@@ -90,7 +90,7 @@ class Hamming(Storing[HammingSettings]):
         # Equal counts must stay equal whatever the rounding of 1/N, or a tie would have a winner.
         nets = np.round(nets, 12) if np.abs(nets).max(initial=0) < 1e6 else nets
         moves = [(layer, nets, active := np.maximum(nets, 0))]
-        while (undecided := ((active > 0) & (active < active.max(initial=0))).any()) and len(moves) < _MOST_ROUNDS:
+        while (undecided := ((active > 0) & (active < active.max(initial=0))).any()) and len(moves) < MOST_ROUNDS:
             nets = active - inhibition * (active.sum() - active)
             moves.append((layer, nets, active := np.maximum(nets, 0)))
         return of_moves(np.append(probe, np.zeros(len(active))), moves, period=int(not undecided))

@@ -137,7 +137,7 @@ class Hopfield(Storing[HopfieldSettings]):
     def energy(self, held: Held, state: Floats) -> float:
         return float(-state @ held.weights @ state / 2) + 0.0
 
-    def _order(self, held: Held, options: HopfieldOptions) -> Integers:
+    def order(self, held: Held, options: HopfieldOptions) -> Integers:
         if options.order is None:
             draws = uniform(stream_for(held.seed, Purpose.UPDATE_ORDER), self.width)
             return np.argsort(draws) if self.settings.unit_order == "random" else np.arange(self.width)
@@ -164,7 +164,7 @@ class Hopfield(Storing[HopfieldSettings]):
         start = self.states_of(probe)
         if self.settings.update == "synchronous":
             return self._all_at_once(held, start, options)
-        order = self._order(held, options)
+        order = self.order(held, options)
         log = new_log(limit := MOST_ROUNDS * len(order))
         last = settle(held.outgoing, start.copy(), held.weights @ start, order, self._threshold(held), limit, log)
         count = limit if last == NO_REST else last + len(order)
@@ -177,7 +177,7 @@ class Hopfield(Storing[HopfieldSettings]):
             return super().rests(held, probes, options)
         states, order, rule, no_log = (
             self.states_of(probes),
-            self._order(held, options),
+            self.order(held, options),
             self._threshold(held),
             new_log(0),
         )

@@ -48,3 +48,40 @@ EDIT = _body(
 ATTEMPT = _body({"Judge my network": {}, "A typed number": {"answer": "0,25"}, "The second option": {"answer": 1}})
 REWIND = _body({"To the start": {"step": 0}})
 TEST_ROWS = _body({"Rows with their targets": {"rows": [[0.1, 0.9, 1], [0.9, 0.8, 0]]}})
+
+_ERRORS = {"error": 0.75, "validation_error": 0, "test_error": 0, "best_validation_error": 0}
+_COUNTERS = ("step", "epoch", "cursor", "batch_start", "repeats", "corrections", "best_epoch", "best_step")
+_UNTRAINED = {
+    "applied": 0,
+    "clock": dict.fromkeys(_COUNTERS, 0) | _ERRORS,
+    "arrays": {
+        "W1": {"shape": [1, 2], "values": [0, 0]},
+        "b1": {"shape": [1], "values": [0]},
+        "updates": {"shape": [1], "values": [0]},
+    },
+    "lesions": {},
+    "scores": {"accuracy": 0.25},
+}
+_PERCEPTRON_FILE = {
+    "format": "somalab-network",
+    "version": 1,
+    "recipe": {"model": "perceptron", "dataset": {"name": "and"}, "seed": 1},
+    "scaling": {"inputs": {"offset": [0, 0], "unit": [1, 1]}, "targets": {"offset": [0], "unit": [1]}},
+    "first_settings": {"learning_rate": 0.1},
+    "status": "ready",
+    "state": _UNTRAINED,
+    "changes": [],
+    "checkpoints": [_UNTRAINED],
+    "newest_step": 0,
+    "newest_epoch": 0,
+    "curve": {"shape": [1, 3], "values": [0.75, 0, 0]},
+}
+NETWORK_FILE = {
+    "required": True,
+    "content": {
+        "application/json": {
+            "schema": {"type": "object"},
+            "examples": {"An untrained perceptron": {"value": _PERCEPTRON_FILE}},
+        }
+    },
+}

@@ -2,10 +2,23 @@
 
 from fastapi import APIRouter
 
-from app.web.pages import data, data_set, explorers, lab, live, models, my_networks, preferences, units
+from app.web.pages import data, data_set, explorers, exports, lab, live, models, my_networks, preferences, units
 from app.web.pages.making import routes as making
 from app.web.pages.testing import upload as test_files
 
 router = APIRouter(include_in_schema=False)
-for _part in (lab, models, data, data_set, live, making, test_files, my_networks, preferences, explorers, units):
+for _part in (
+    lab,
+    models,
+    data,
+    data_set,
+    live,
+    making,
+    test_files,
+    my_networks,
+    preferences,
+    explorers,
+    exports,
+    units,
+):
     router.include_router(_part.router)

@@ -13,11 +13,10 @@ from app.figures.lines import weights_for_line
 from app.figures.scene import Scene
 from app.figures.separation import Separation
 from app.lab.network import Network
-from app.lab.parts import with_weight
+from app.lab.parts import shown_sign, with_weight
 from app.lab.requests import Edit, Steps
 from app.web.language import read_number
 from app.web.pages.forms import read_field
-from app.web.pages.inspector import shown_sign
 from app.web.pages.pasted_weights import read_weights
 from app.web.pages.run_commands import pause
 from app.web.pages.session import Command, Message, Session

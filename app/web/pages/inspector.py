@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from app.engine.model import part_key
-from app.lab.network import Network
-from app.lab.parts import find_weight
+from app.lab.parts import find_weight, shown_sign, shows_threshold
 from app.web.pages.panels import Panel
 
 
@@ -17,15 +16,6 @@ class Chosen:
     source: int | None  # for a link
     weight_part: str | None  # the link itself, or a neuron's bias
     value: float
-
-
-def shows_threshold(network: Network) -> bool:
-    return getattr(network.model.settings, "bias_notation", None) == "threshold"
-
-
-def shown_sign(network: Network, array: str) -> int:
-    """A threshold is a bias with its sign turned."""
-    return -1 if array.startswith("b") and shows_threshold(network) else 1
 
 
 class Inspector(Panel):

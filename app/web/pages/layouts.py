@@ -7,6 +7,7 @@ from app.engine.messages import Refusal, _
 from app.figures.registry import FIGURES
 from app.figures.scene import Figure, Scene
 from app.web.pages.bench import Bench
+from app.web.pages.exports import ExportMenu
 from app.web.pages.inspector import Inspector
 from app.web.pages.panels import Controls, Notice, Panel, Progress, Setup, Status
 from app.web.pages.tabs import TABS, TabBar, open_tab
@@ -36,6 +37,7 @@ def _lab(bench: Bench) -> dict[str, Figure]:
     return {slot: _lab_figure(bench, slot, name) for slot, name in figures} | {
         "controls": Controls(bench),
         "progress": Progress(bench),
+        "export-menu": ExportMenu(bench),
         "setup": Setup(bench),
         "status": Status(bench),
         "inspector": Inspector(bench),

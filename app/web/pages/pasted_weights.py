@@ -7,9 +7,8 @@ import numpy as np
 
 from app.engine.messages import Refusal, _
 from app.lab.network import Network
-from app.lab.parts import column_beside
+from app.lab.parts import column_beside, shown_sign
 from app.web.language import read_numbers
-from app.web.pages.inspector import shown_sign
 
 
 def read_weights(text: str, network: Network, bias_first: bool) -> Any:

@@ -12,9 +12,8 @@ from app.engine.settings import shown
 from app.figures.confusion import MOST_CLASSES, Confusion, confusion
 from app.figures.error_curve import PART_NAMES
 from app.lab.changes import ChangeMade, changes_of
-from app.lab.parts import column_beside, part_name
+from app.lab.parts import column_beside, part_name, reads_inputs, shown_sign, shows_threshold
 from app.web.pages.forms import as_text
-from app.web.pages.inspector import shown_sign, shows_threshold
 from app.web.pages.panels import Panel
 
 PAGE = 10  # neurons, or their sources, in a table at once
@@ -68,8 +67,9 @@ class WeightsTab(Panel):
                 bias = column_beside(weights, name)
                 biases = weights[bias] * shown_sign(self.network, bias) if bias else None
                 spans = window(view.first_neuron, len(values), PAGE), window(view.first_source, values.shape[1], PAGE)
-                reads_inputs = (not tables or name.islower()) and values.shape[1] == self.network.model.task.inputs
-                tables.append(WeightTable(name, values, bias, biases, *spans, reads_inputs))
+                tables.append(
+                    WeightTable(name, values, bias, biases, *spans, reads_inputs(self.network, weights, name))
+                )
         return tables
 
     def longest(self, side: int) -> int:

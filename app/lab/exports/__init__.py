@@ -1,0 +1,1 @@
+"""Networks as files: for another lab, for NumPy, for ONNX runtimes and for spreadsheets."""

@@ -1,0 +1,36 @@
+"""The lab's Export menu, and the way back in for a network's file."""
+
+from collections.abc import Hashable
+
+from fastapi import APIRouter, Request, Response, UploadFile
+
+from app.lab.exports.importing import keep_in, opened_file
+from app.web.access import TheLab, Visitor, own_or_new, remember
+from app.web.exporting import FORMATS, Format
+from app.web.pages.panels import Panel
+from app.web.templating import root_of
+
+router = APIRouter()
+
+
+class ExportMenu(Panel):
+    template = "lab/export_menu.html"
+
+    @property
+    def key(self) -> Hashable:
+        return self.network.id, self.network.recipe.model
+
+    @property
+    def formats(self) -> dict[str, Format]:
+        return {name: kind for name, kind in FORMATS.items() if kind.suits(self.network)}
+
+
+@router.post("/networks/import")
+async def import_file(file: UploadFile, request: Request, lab: TheLab, visitor: Visitor) -> Response:
+    network = await opened_file(lab, await file.read())
+    workspace, token = await own_or_new(lab, visitor)
+    await keep_in(lab, workspace, network)
+    response = Response(headers={"HX-Redirect": f"{root_of(request)}/networks/{network.id}"})
+    if token:
+        remember(request, response, token)
+    return response
