@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
+from app import maintenance
+
 cli = typer.Typer(
     help="Soma Lab: a neural network simulator for lab classes.", add_completion=False, no_args_is_help=True
 )
-_MAX_SOCKET_MESSAGE = 1_000_000
+cli.add_typer(maintenance.commands)
 
 
 @cli.command()
@@ -16,16 +18,12 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
 ) -> None:
     """Start the lab. SOMALAB_DATA_DIR says where it keeps things."""
-    import uvicorn
+    settings = maintenance.read_settings()
 
-    uvicorn.run(
-        "app.main:app",
-        host=host,
-        port=port,
-        access_log=False,
-        ws_max_size=_MAX_SOCKET_MESSAGE,
-        timeout_graceful_shutdown=3,
-    )
+    from app import main, serving
+
+    if not serving.serve(main.app, settings, host, port):
+        raise typer.Exit(1)
 
 
 @cli.command(name="compile")
@@ -35,18 +33,3 @@ def compile_kernels() -> None:
 
     for model in compile_models():
         typer.echo(f"{model}: ready")
-
-
-@cli.command()
-def token(
-    workspace: Annotated[str | None, typer.Argument(help="A workspace's id. Without it, a new one.")] = None,
-) -> None:
-    """Print a new token for a workspace."""
-    from app.settings import ServerSettings
-    from app.store.database import open_database
-    from app.store.workspaces import WorkspaceStore
-
-    store = WorkspaceStore(open_database(ServerSettings().prepare_database_url()))
-    if workspace and not store.exists(workspace):
-        raise typer.BadParameter(f"there is no workspace {workspace}")
-    typer.echo(store.mint_token(workspace or store.create()))

@@ -11,18 +11,23 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from app.lab.service import open_lab
 from app.settings import ServerSettings
-from app.web import api, errors, pages
+from app.store.quota import Quotas
+from app.web import api, errors, gate, monitoring, pages
 from app.web.guard import Guard
+from app.web.limits import Limits
+from app.web.nesting import Nesting
 from app.web.templating import folder
 
 MAX_BODY_BYTES = 50_000_000
 
 
 def create_app(settings: ServerSettings | None = None) -> FastAPI:
+    chosen = settings or ServerSettings()
+
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        chosen = settings or ServerSettings()
-        async with open_lab(chosen.prepare_database_url(), chosen.lessons_dir) as app.state.lab:
+        quotas = Quotas(chosen.workspace_mb, chosen.total_mb)
+        async with open_lab(chosen.prepare_database_url(), quotas, chosen.lessons_dir) as app.state.lab:
             yield
 
     app = FastAPIOffline(
@@ -34,10 +39,19 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
         favicon_url="static/icon.svg",
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
+    # A request meets these from the last to the first.
+    app.add_middleware(Nesting)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    if chosen.access_code:
+        app.add_middleware(gate.Gate, code=chosen.access_code.get_secret_value())
+        app.include_router(gate.router)
+    app.add_middleware(Limits, settings=chosen)
     app.add_middleware(Guard, max_body_size=MAX_BODY_BYTES)
+    app.state.metrics = monitoring.Metrics()
+    app.add_middleware(monitoring.Watch, metrics=app.state.metrics)
     errors.install(app)
     app.include_router(api.router)
+    app.include_router(monitoring.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=folder("static")), name="static")
     return app

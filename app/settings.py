@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy import URL
+
+from app.store.database import sqlite_url
 
 
 class ServerSettings(BaseSettings):
@@ -14,10 +15,24 @@ class ServerSettings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("somalab", appauthor=False))
     database_url: SecretStr | None = None
     lessons_dir: Path | None = None
+    root_path: str = Field("", pattern=r"^(/[\w~-][\w.~-]*)*/?$")
+    access_code: SecretStr | None = Field(None, min_length=8)
+    log_requests: bool = False
+    workspace_mb: PositiveFloat = 1000
+    total_mb: PositiveFloat = 20_000
+    requests_per_minute: PositiveInt = 30_000
+    address_requests_per_minute: PositiveInt = 120_000
+    address_sockets: PositiveInt = 600
+    sockets: PositiveInt = 800  # with the rest, within the 1,024 open files that a process is often allowed
+
+    @field_validator("root_path")
+    @classmethod
+    def _without_last_slash(cls, path: str) -> str:
+        return path.removesuffix("/")
 
     def prepare_database_url(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
         folder = self.data_dir.expanduser()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return URL.create("sqlite", database=str(folder / "somalab.db")).render_as_string()
+        return sqlite_url(folder / "somalab.db")

@@ -266,5 +266,9 @@ class Networks:
             async with self._locks[f"{seen.filing.workspace}/{seen.id}"]:
                 self.viewers.show(await self.get(seen.filing.workspace, seen.id))
 
+    @property
+    def training_count(self) -> int:
+        return len(self._trainings)
+
     async def close(self) -> None:
         await _halt_all(list(self._trainings.values()), by_user=False)

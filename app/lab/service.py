@@ -14,12 +14,14 @@ from app.lab.lessons.service import Lessons
 from app.lab.networks import Networks
 from app.lab.records import Records
 from app.lab.showcase import Showcase
+from app.lab.storage import Storage
 from app.lab.threads import Threads
 from app.lab.warmup import Warmup
 from app.store.database import open_database
 from app.store.datasets import DatasetStore
 from app.store.lessons import LessonStore
 from app.store.networks import NetworkStore
+from app.store.quota import Quotas
 from app.store.workspaces import WorkspaceStore
 
 
@@ -41,6 +43,7 @@ class Workspaces:
 
 @dataclass(frozen=True)
 class Lab:
+    storage: Storage
     workspaces: Workspaces
     networks: Networks
     datasets: Datasets
@@ -52,10 +55,11 @@ class Lab:
 
 
 @contextlib.asynccontextmanager
-async def open_lab(database_url: str, lessons_dir: Path | None = None) -> AsyncIterator[Lab]:
+async def open_lab(database_url: str, quotas: Quotas, lessons_dir: Path | None = None) -> AsyncIterator[Lab]:
     threads, warmup = Threads(), Warmup()
-    compiling = asyncio.create_task(warmup.run())
     database = await threads.answer(partial(open_database, database_url))
+    compiling = asyncio.create_task(warmup.run())
+    storage = await threads.answer(partial(Storage, database, quotas, threads))
     shelf = Shelf(DatasetStore(database))
     networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
     datasets = Datasets(DatasetStore(database), threads)
@@ -63,7 +67,15 @@ async def open_lab(database_url: str, lessons_dir: Path | None = None) -> AsyncI
     lessons = Lessons(Catalogue(lessons_dir), LessonStore(database), networks, threads, warmup)
     try:
         yield Lab(
-            Workspaces(WorkspaceStore(database), threads), networks, datasets, threads, warmup, shelf, showcase, lessons
+            storage,
+            Workspaces(WorkspaceStore(database), threads),
+            networks,
+            datasets,
+            threads,
+            warmup,
+            shelf,
+            showcase,
+            lessons,
         )
     finally:
         compiling.cancel()

@@ -51,6 +51,10 @@ def _sqlite(url: URL) -> Engine:
     return engine
 
 
+def sqlite_url(path: Path) -> str:
+    return URL.create("sqlite", database=str(path)).render_as_string()
+
+
 def connect(url: str) -> Engine:
     """Leaves the schema as it is."""
     parsed = make_url(url)
@@ -81,3 +85,8 @@ def open_database(url: str) -> Engine:
     with engine.begin() as connection:
         migrate(connection)
     return engine
+
+
+def ping(engine: Engine) -> None:
+    with engine.connect() as connection:
+        connection.execute(select(1))

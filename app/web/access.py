@@ -4,11 +4,13 @@ from typing import Annotated
 
 from fastapi import Depends, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
 from starlette.requests import HTTPConnection
 
 from app.engine.messages import Refusal, _
 from app.lab.service import Lab
 from app.web.language import Language, language_of
+from app.web.templating import root_of
 
 COOKIE = "somalab_token"
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
@@ -49,9 +51,20 @@ Workspace = Annotated[str, Depends(_caller_workspace)]
 Visitor = Annotated[str | None, Depends(_browser_workspace)]  # None until the browser's first action
 
 
-def remember(connection: HTTPConnection, response: Response, token: str) -> None:
+def token_of(connection: HTTPConnection) -> str | None:
+    """Unchecked."""
+    scheme, token = get_authorization_scheme_param(connection.headers.get("authorization"))
+    return token if scheme.lower() == "bearer" else connection.cookies.get(COOKIE)
+
+
+def set_cookie(connection: HTTPConnection, response: Response, name: str, secret: str) -> None:
     secure = connection.url.scheme == "https"  # classes often run on plain HTTP, where Secure cookies are dropped
-    response.set_cookie(COOKIE, token, COOKIE_SECONDS, httponly=True, samesite="lax", secure=secure)
+    path = root_of(connection) or "/"  # so that it is not sent to the host's other applications
+    response.set_cookie(name, secret, COOKIE_SECONDS, path=path, httponly=True, samesite="lax", secure=secure)
+
+
+def remember(connection: HTTPConnection, response: Response, token: str) -> None:
+    set_cookie(connection, response, COOKIE, token)
 
 
 async def own_or_new(lab: Lab, visitor: str | None) -> tuple[str, str | None]:

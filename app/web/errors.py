@@ -17,7 +17,7 @@ from app.lab.validation import refusal_for
 from app.store.faults import NoRoom, Unavailable
 from app.web.access import Unauthorized
 from app.web.language import language_of
-from app.web.templating import page, root_of
+from app.web.templating import page, path_of
 
 PROBLEM_TYPE = "application/problem+json"
 _STATUS = {Unauthorized: 401, NotFound: 404, Conflict: 409}
@@ -27,6 +27,7 @@ _HTTP_ERRORS = {
     404: _("There is nothing at this address."),
     405: _("This address does not take that method."),
     413: TOO_LARGE,
+    422: _("The JSON is too intricate: it may be 32 levels deep, and hold a million lists and objects."),
 }
 SERVER_FAULT = _("Something went wrong on the server. Your saved work is unchanged.")
 
@@ -38,11 +39,15 @@ class Problem(BaseModel):
     detail: str
 
 
+def is_for_programs(connection: HTTPConnection) -> bool:
+    return path_of(connection).startswith(("/api", "/readyz", "/metrics"))
+
+
 def answer(
     connection: HTTPConnection, status: int, refusal: Refusal, headers: Mapping[str, str] | None = None
 ) -> Response:
     detail = language_of(connection).say(refusal.message).encode(errors="replace").decode()
-    if not connection.url.path.removeprefix(root_of(connection)).startswith("/api"):
+    if not is_for_programs(connection):
         fragment = "hx-request" in connection.headers
         response = page(connection, "notice.html" if fragment else "error.html", status, detail=detail)
         response.headers.update(headers or {})

@@ -6,6 +6,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.engine.messages import Refusal, _
 from app.web.errors import TOO_LARGE, answer
+from app.web.templating import path_of
 
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 # Swagger UI starts from an inline script and sets styles inline.
@@ -32,8 +33,7 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                is_docs = scope["path"].removeprefix(scope.get("root_path", "")) == "/docs"
-                headers["Content-Security-Policy"] = _DOCS_POLICY if is_docs else _POLICY
+                headers["Content-Security-Policy"] = _DOCS_POLICY if path_of(connection) == "/docs" else _POLICY
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
                 headers.setdefault("Cache-Control", "no-cache")

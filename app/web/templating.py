@@ -43,6 +43,11 @@ def root_of(connection: HTTPConnection) -> str:
     return str(connection.scope.get("root_path", ""))
 
 
+def path_of(connection: HTTPConnection) -> str:
+    """Without the prefix."""
+    return str(connection.scope["path"]).removeprefix(root_of(connection))
+
+
 def page(connection: HTTPConnection, template: str, status: int = 200, **context: Any) -> HTMLResponse:
     theme = connection.cookies.get(THEME_COOKIE)
     context |= {"root": root_of(connection), "theme": theme if theme in ("light", "dark") else None}

@@ -6,7 +6,7 @@ from tests.api.openapi import operations
 from tests.client import Api
 
 XOR = {"model": "mlp", "dataset": "xor"}
-OPEN = {"/healthz", "/api/workspaces", "/api/models", "/api/built-in-datasets"}
+OPEN = {"/healthz", "/readyz", "/api/workspaces", "/api/models", "/api/built-in-datasets"}
 OPEN |= {"/api/explore/activations", "/api/explore/neuron"}
 OPEN |= {"/api/lessons", "/api/lessons/{lesson_id}"}
 CALLS = list(operations(app.openapi()))

@@ -59,8 +59,3 @@ for _part in (
     lessons,
 ):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)
-
-
-@router.get("/healthz", tags=["server"])
-async def health() -> dict[str, str]:
-    return {"status": "ok"}

@@ -1,6 +1,6 @@
 """My networks: the list, and the tokens that open the workspace elsewhere."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
@@ -8,6 +8,7 @@ from app.engine.messages import Refusal, _
 from app.engine.registry import MODELS
 from app.lab.requests import Edit
 from app.lab.validation import refusing
+from app.store.quota import MEGABYTE
 from app.web.access import TheLab, Tongue, Visitor, Workspace, own_or_new, remember
 from app.web.pages.bench import display_name
 from app.web.templating import page
@@ -24,7 +25,9 @@ async def my_networks(
     for row in rows:
         row["what"] = display_name("", row["model"], row["dataset"], language)
     paging = {"offset": offset, "page": _PAGE, "more": len(rows) > _PAGE}
-    return page(request, "my_networks.html", rows=rows[:_PAGE], models=MODELS, workspace=visitor, **paging)
+    used = await lab.storage.used_by(visitor) / MEGABYTE if visitor else 0
+    storage: dict[str, Any] = {"used_mb": used, "allowed_mb": lab.storage.quotas.workspace_mb}
+    return page(request, "my_networks.html", rows=rows[:_PAGE], models=MODELS, workspace=visitor, **paging, **storage)
 
 
 @router.post("/networks/{network_id}/name")
