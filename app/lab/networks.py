@@ -246,6 +246,16 @@ class Networks:
             left = [self._training(workspace, key) for key in network_ids if key not in self.viewers]
             await _halt_all([it for it in left if it and it.order.needs_viewer], by_user=True)
 
+    @contextlib.asynccontextmanager
+    async def look_on(self, workspace: str, network_id: str) -> AsyncIterator[Viewer]:
+        """Like `watch`, but coming and going makes no difference to a run."""
+        viewer = Viewer([await self.get(workspace, network_id)], onlooker=True)
+        self.viewers.add(viewer)
+        try:
+            yield viewer
+        finally:
+            self.viewers.remove(viewer)
+
     async def catch_up(self, viewer: Viewer) -> None:
         """Show a viewer what other servers have written."""
         for seen in list(viewer.networks.values()):

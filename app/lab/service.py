@@ -13,6 +13,7 @@ from app.lab.lessons.catalogue import Catalogue
 from app.lab.lessons.service import Lessons
 from app.lab.networks import Networks
 from app.lab.records import Records
+from app.lab.shares import Shares
 from app.lab.showcase import Showcase
 from app.lab.storage import Storage
 from app.lab.threads import Threads
@@ -22,6 +23,7 @@ from app.store.datasets import DatasetStore
 from app.store.lessons import LessonStore
 from app.store.networks import NetworkStore
 from app.store.quota import Quotas
+from app.store.shares import ShareStore
 from app.store.workspaces import WorkspaceStore
 
 
@@ -52,6 +54,7 @@ class Lab:
     shelf: Shelf
     showcase: Showcase
     lessons: Lessons
+    shares: Shares
 
 
 @contextlib.asynccontextmanager
@@ -65,6 +68,7 @@ async def open_lab(database_url: str, quotas: Quotas, lessons_dir: Path | None =
     datasets = Datasets(DatasetStore(database), threads)
     showcase = Showcase(networks, threads, warmup)
     lessons = Lessons(Catalogue(lessons_dir), LessonStore(database), networks, threads, warmup)
+    shares = Shares(ShareStore(database), WorkspaceStore(database), networks, shelf, threads)
     try:
         yield Lab(
             storage,
@@ -76,6 +80,7 @@ async def open_lab(database_url: str, quotas: Quotas, lessons_dir: Path | None =
             shelf,
             showcase,
             lessons,
+            shares,
         )
     finally:
         compiling.cancel()

@@ -10,11 +10,12 @@ from app.lab.network import Network
 class Viewer:
     """Holds only the newest state of each network, so a slow page skips frames and never queues them."""
 
-    def __init__(self, networks: list[Network]) -> None:
+    def __init__(self, networks: list[Network], onlooker: bool = False) -> None:
         self.networks = {network.id: network for network in networks}
         self.changed = asyncio.Event()
         self.deleted = False
         self.trouble: Message | None = None  # of the server's, for as long as it lasts
+        self.onlooker = onlooker  # from another workspace, so it keeps no run going
 
 
 class Viewers:
@@ -32,7 +33,7 @@ class Viewers:
                 del self._by_network[network_id]
 
     def __contains__(self, network_id: str) -> bool:
-        return network_id in self._by_network
+        return any(not viewer.onlooker for viewer in self._by_network.get(network_id, ()))
 
     def __len__(self) -> int:
         return len(self._by_network)

@@ -12,7 +12,7 @@ from app.store.tables import tokens, workspaces
 _FIND = select(tokens.c.workspace_id).where(tokens.c.hash == bindparam("hash"))
 
 
-def _hash(token: str) -> str:
+def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -33,10 +33,10 @@ class WorkspaceStore:
     def mint_token(self, workspace: str) -> str:
         token = secrets.token_urlsafe(32)
         with self._engine.begin() as connection:
-            connection.execute(insert(tokens), {"hash": _hash(token), "workspace_id": workspace})
+            connection.execute(insert(tokens), {"hash": token_hash(token), "workspace_id": workspace})
         return token
 
     def opened_by(self, token: str) -> str | None:
         with self._engine.connect() as connection:
-            workspace: str | None = connection.scalar(_FIND, {"hash": _hash(token)})
+            workspace: str | None = connection.scalar(_FIND, {"hash": token_hash(token)})
         return workspace

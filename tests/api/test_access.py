@@ -9,6 +9,7 @@ XOR = {"model": "mlp", "dataset": "xor"}
 OPEN = {"/healthz", "/readyz", "/api/workspaces", "/api/models", "/api/built-in-datasets"}
 OPEN |= {"/api/explore/activations", "/api/explore/neuron"}
 OPEN |= {"/api/lessons", "/api/lessons/{lesson_id}"}
+OPEN |= {"/api/shared/{token}", "/api/shared/{token}/history"}
 CALLS = list(operations(app.openapi()))
 ON_A_NETWORK = [call for call in CALLS if "{network_id}" in call.path]
 

@@ -16,6 +16,7 @@ from app.web.api import (
     memories,
     networks,
     sensitivity,
+    shares,
     testing,
     timeline,
     units,
@@ -57,5 +58,6 @@ for _part in (
     explorers,
     memories,
     lessons,
+    shares,
 ):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)

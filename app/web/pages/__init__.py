@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from app.web.pages import data, data_set, explorers, exports, lab, live, models, my_networks, preferences, units
 from app.web.pages.making import routes as making
+from app.web.pages.onlooking import routes as onlooking
 from app.web.pages.testing import upload as test_files
 
 router = APIRouter(include_in_schema=False)
@@ -20,5 +21,6 @@ for _part in (
     explorers,
     exports,
     units,
+    onlooking,
 ):
     router.include_router(_part.router)

@@ -78,7 +78,7 @@ class _Walk(Strict):
 
 async def _walk(session: Session, message: Message) -> None:
     """From all phases to the first, on to the last, and from there to the next row's first."""
-    by, networks = _Walk.model_validate(message).by, session.lab.networks
+    by = _Walk.model_validate(message).by
 
     def onward(network: Network) -> tuple[int, bool]:
         """The phase to open, and whether it is the next row's."""
@@ -86,9 +86,9 @@ async def _walk(session: Session, message: Message) -> None:
         place = (-1 if sheet.place is None else sheet.place) + by
         return (place, False) if place < len(sheet.phases) else (0, not sheet.probe)
 
-    place, next_row = await networks.read(session.workspace, session.network.id, onward)
+    place, next_row = await session.read(onward)
     if next_row:
-        await networks.step(session.workspace, session.network.id, Steps())
+        await session.step(Steps())
     moved = {"phase": place if place >= 0 else None, "first_line": 0, "selected": None, "pointed": None}
     session.view = session.view.model_copy(update=moved)
 

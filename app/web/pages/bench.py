@@ -9,6 +9,7 @@ from app.engine.messages import Message, _
 from app.engine.registry import MODELS
 from app.figures.scene import OtherCurve, Scene
 from app.lab.network import Network
+from app.lab.replay import Sight
 from app.web.language import Language
 from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import View
@@ -36,6 +37,15 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Onlooking:
+    """The page shows another workspace's network, which it cannot change."""
+
+    sight: Sight
+    address: str
+    follows: bool = True  # it shows the original, not a replay
+
+
+@dataclass(frozen=True)
 class Bench:
     networks: tuple[Network, ...]
     language: Language
@@ -46,6 +56,11 @@ class Bench:
     others: tuple[tuple[str, str], ...] = ()  # (id, name) of the networks that this one can be compared with
     test: TestSet | None = None
     own_sets: tuple[tuple[str, str], ...] = ()  # (id, name) of the workspace's data sets
+    onlooking: Onlooking | None = None
+
+    @property
+    def read_only(self) -> bool:
+        return self.onlooking is not None
 
     @property
     def network(self) -> Network:
@@ -72,6 +87,7 @@ class Bench:
             probe=tuple(probe) if probe else None,
             presented=view.presented(network),
             editable=True,
+            read_only=self.read_only,
             newest_epoch=network.timeline.newest_epoch,
             change_epochs=tuple(change.epoch for change in network.timeline.changes),
             other=self.other,

@@ -8,6 +8,7 @@ from app.figures.registry import FIGURES
 from app.figures.scene import Figure, Scene
 from app.web.pages.bench import Bench
 from app.web.pages.exports import ExportMenu
+from app.web.pages.facts import Facts
 from app.web.pages.inspector import Inspector
 from app.web.pages.panels import Controls, Notice, Panel, Progress, Setup, Status
 from app.web.pages.tabs import TABS, TabBar, open_tab
@@ -38,7 +39,7 @@ def _lab(bench: Bench) -> dict[str, Figure]:
         "controls": Controls(bench),
         "progress": Progress(bench),
         "export-menu": ExportMenu(bench),
-        "setup": Setup(bench),
+        "setup": Facts(bench) if bench.onlooking else Setup(bench),
         "status": Status(bench),
         "inspector": Inspector(bench),
         "tab-bar": TabBar(bench),

@@ -13,7 +13,7 @@ from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 from starlette.status import WS_1013_TRY_AGAIN_LATER
 
 from app.engine.messages import Message as Sentence
-from app.engine.messages import NotFound, Refusal, _
+from app.engine.messages import NotFound, Refusal
 from app.lab.validation import refusing
 from app.store.faults import Unavailable
 from app.web.access import TheLab, Tongue, Visitor
@@ -81,10 +81,8 @@ class Live:
         if message["do"] == "insist" and refused and refused.needs_discard:
             session.on_conflict, message = "fork" if message.get("how") == "fork" else "discard", refused.command
         try:
-            if message["do"] not in COMMANDS:
-                raise Refusal(_("That no longer applies to this network."))
             with refusing():
-                await COMMANDS[message["do"]](session, message)
+                await session.command(message["do"], COMMANDS)(session, message)
         except Refusal as refusal:
             session.problem = Problem(refusal.message, message, refusal.details.get("needs") == "discard_future")
         except Unavailable as fault:
@@ -133,7 +131,7 @@ class Live:
             try:
                 await asyncio.wait_for(viewer.changed.wait(), _CATCH_UP_SECONDS)
             except TimeoutError:
-                await self._session.lab.networks.catch_up(viewer)
+                await self._session.catch_up()
 
 
 @router.websocket("/live/{layout}")

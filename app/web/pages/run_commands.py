@@ -48,8 +48,7 @@ async def pause(session: Session, message: Message) -> None:
 
 
 async def _step(session: Session, message: Message) -> None:
-    for network in session.networks:
-        await session.lab.networks.step(session.workspace, network.id, Steps(unit=message.get("unit", "row")))
+    await session.step(Steps(unit=message.get("unit", "row")))
 
 
 async def _back(session: Session, message: Message) -> None:

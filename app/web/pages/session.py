@@ -1,18 +1,21 @@
 """One live page's state on the server."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+from app.engine.messages import Refusal, _
 from app.figures.scene import OtherCurve
 from app.lab.network import Network
-from app.lab.requests import Edit
+from app.lab.requests import Edit, Steps
 from app.lab.service import Lab
 from app.lab.viewers import Viewer
 from app.web.language import Language
 from app.web.pages.bench import Bench, Problem
 from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import View
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -51,6 +54,21 @@ class Session:
             self.test,
             self.own_sets,
         )
+
+    def command(self, name: str, commands: Mapping[str, "Command"]) -> "Command":
+        if name not in commands:
+            raise Refusal(_("That no longer applies to this network."))
+        return commands[name]
+
+    async def catch_up(self) -> None:
+        await self.lab.networks.catch_up(self.viewer)
+
+    async def read(self, reading: Callable[[Network], T]) -> T:
+        return await self.lab.networks.read(self.workspace, self.network.id, reading)
+
+    async def step(self, steps: Steps) -> None:
+        for network in self.networks:
+            await self.lab.networks.step(self.workspace, network.id, steps)
 
     async def fork(self, edit: Edit | None = None) -> Network:
         twin = await self.lab.networks.fork(self.workspace, self.network.id, edit)

@@ -133,7 +133,7 @@ async def _heal(session: Session, message: Message) -> None:
     await session.edit(lambda network: {"lesions": {}})
 
 
-_LOOKS: dict[str, Changes] = {
+LOOKS: dict[str, Changes] = {
     "send": _send,
     "paint": _paint,
     "damage": _damage,
@@ -145,7 +145,7 @@ _LOOKS: dict[str, Changes] = {
     "seek": _seek,
     "move": _move,
 }
-COMMANDS: dict[str, Command] = {name: _looking(changes) for name, changes in _LOOKS.items()} | {
+COMMANDS: dict[str, Command] = {name: _looking(changes) for name, changes in LOOKS.items()} | {
     "store": _store,
     "forget": _forget,
     "injure": _injure,

@@ -1,0 +1,1 @@
+"""The read-only lab: a network of another workspace, for someone who has been granted sight of it."""
