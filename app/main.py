@@ -27,7 +27,9 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         quotas = Quotas(chosen.workspace_mb, chosen.total_mb)
-        async with open_lab(chosen.prepare_database_url(), quotas, chosen.lessons_dir) as app.state.lab:
+        async with open_lab(
+            chosen.prepare_database_url(), quotas, chosen.lessons_dir, chosen.dask_scheduler
+        ) as app.state.lab:
             yield
 
     app = FastAPIOffline(

@@ -14,6 +14,7 @@ class ServerSettings(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("somalab", appauthor=False))
     database_url: SecretStr | None = None
+    dask_scheduler: str | None = None
     lessons_dir: Path | None = None
     root_path: str = Field("", pattern=r"^(/[\w~-][\w.~-]*)*/?$")
     access_code: SecretStr | None = Field(None, min_length=8)

@@ -16,6 +16,7 @@ SELECTIONS = {
     "step": "product:one_step",
     "train": "product:training",
     "live": "page:live",
+    "experiment": "experiments:thousand_trainings",
     "rewind": "product:rewinding",
     "memories": "memories:memories",
     "read": "reading:large_file",

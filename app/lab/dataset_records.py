@@ -37,15 +37,18 @@ class StoredSet:
         return cls(row.id, row.name, row.created_at, **summary | parsed)
 
 
-def dataset_record(dataset: Dataset) -> Record:
-    table, layout = table_of(dataset)
+def table_record(table: Table, **more: Any) -> Record:
     document = {
         "names": table.names,
         "texts": [column.texts for column in table.columns],
         "has_header": table.has_header,
-        "layout": layout.model_dump(),
     }
-    return Record(document, {"columns": np.stack([column.values for column in table.columns])})
+    return Record(document | more, {"columns": np.stack([column.values for column in table.columns])})
+
+
+def dataset_record(dataset: Dataset) -> Record:
+    table, layout = table_of(dataset)
+    return table_record(table, layout=layout.model_dump())
 
 
 def options_of(layout: Layout, rows: int) -> dict[str, Any]:

@@ -23,9 +23,15 @@ from app.lab.requests import Edit, NewNetwork
 from app.lab.timeline import MAX_CHANGES, Change, Timeline
 
 
-def _begin(shelf: Shelf, recipe: Recipe, dataset: Dataset | None, weights: dict[str, list[Any]] | None) -> Network:
+def begin(
+    shelf: Shelf,
+    recipe: Recipe,
+    dataset: Dataset | None,
+    weights: dict[str, list[Any]] | None,
+    in_force: dict[str, Any] | None = None,
+) -> Network:
     split = shelf.split(recipe.dataset, recipe.model, dataset)
-    model = recipe.make_model(split.task, recipe.chosen)
+    model = recipe.restore_model(split, in_force) if in_force else recipe.make_model(split.task, recipe.chosen)
     fitted = Prepared.fitted(split, model)
     data = shelf.prepared(split, fitted.input_scaler, fitted.target_scaler, fitted.in_levels)
     model.check_inputs(data.examples.inputs)
@@ -38,7 +44,8 @@ def _begin(shelf: Shelf, recipe: Recipe, dataset: Dataset | None, weights: dict[
     return network
 
 
-def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Network:
+def recipe_for(request: NewNetwork, shelf: Shelf, workspace: str | None) -> tuple[Recipe, Dataset | None]:
+    """Also the data set, if it came with the request."""
     kind = model_named(request.model)
     chosen, data = kind.implied_by(request.weights or {}) | request.settings, request.dataset or kind.default_dataset
     if data is None:
@@ -47,8 +54,12 @@ def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Ne
         )
     choice, dataset = shelf.choose(data, workspace)
     seed = draw_seed() if request.seed is None else request.seed
-    recipe = Recipe(request.model, choice, seed, request.preset, chosen, bool(request.weights))
-    network = _begin(shelf, recipe, dataset, request.weights)
+    return Recipe(request.model, choice, seed, request.preset, chosen, bool(request.weights)), dataset
+
+
+def start(request: NewNetwork, shelf: Shelf, workspace: str | None = None) -> Network:
+    recipe, dataset = recipe_for(request, shelf, workspace)
+    network = begin(shelf, recipe, dataset, request.weights)
     network.name, network.stop = request.name or "", request.stop
     return network
 
@@ -64,7 +75,7 @@ def _shapes(model: Model[Any], name: str, book: Mapping[str, Any]) -> bool:
     return look.main and look.new_run and name not in book
 
 
-def _first_weights(network: Network) -> Arrays:
+def first_weights(network: Network) -> Arrays:
     """With the edits made before the first step, and with no link cut."""
     first = network.copy()
     changes = first.timeline.changes
@@ -100,10 +111,10 @@ def _start_again(network: Network, edit: Edit, shelf: Shelf) -> Network:
         network.model, recipe.make_model(network.model.task, recipe.chosen)
     )
     if same_start:
-        weights = {name: array.tolist() for name, array in _first_weights(network).items() if array.size}
+        weights = {name: array.tolist() for name, array in first_weights(network).items() if array.size}
     else:
         recipe = replace(recipe, weights_given=bool(weights))
-    fresh = _begin(shelf, recipe, dataset, weights)
+    fresh = begin(shelf, recipe, dataset, weights)
     fresh.name, fresh.filing, fresh.stop = network.name, network.filing, stop
     lesions = network.run.lesions if same_start and edit.lesions is None else edit.lesions
     if lesions:

@@ -19,6 +19,7 @@ from app.engine.messages import Refusal, _
 from app.engine.model import Model
 from app.engine.prototypes.model import Competing
 from app.engine.run import NEVER, NO_RULES, Outcome, Run
+from app.engine.settings import Preset
 from app.engine.soundness import require
 from app.engine.stopping import CONVERGING, StopReason, StopRules
 from app.lab.data_notes import data_notes
@@ -30,6 +31,11 @@ from app.lab.validation import refusing
 Status = Literal["ready", "training", "converged", "stopped", "diverged"]
 _CHECKPOINT_SECONDS = 0.004
 _PATIENCE = 200
+
+
+def default_rules(model: Model[Any], preset: Preset | None, validates: bool) -> StopRules:
+    rules = model.stop_rules(preset)
+    return rules.model_copy(update={"patience": _PATIENCE}) if validates else rules
 
 
 class Goal(NamedTuple):
@@ -87,9 +93,7 @@ class Network:
         return self.run.step < self.timeline.newest_step
 
     def rules(self, chosen: StopRules | None = None) -> StopRules:
-        defaults = self.model.stop_rules(self.recipe.preset)
-        if self.run.examples.validation:
-            defaults = defaults.model_copy(update={"patience": _PATIENCE})
+        defaults = default_rules(self.model, self.recipe.preset, self.run.examples.validation > 0)
         return defaults.overridden_by(chosen or self.stop)
 
     @property
@@ -179,7 +183,7 @@ class Network:
         if (self.run.step - self.timeline.nearest(self.run.step).step) * expected >= _CHECKPOINT_SECONDS:
             self.keep_checkpoint()
         if outcome:
-            self._end(outcome)
+            self.end(outcome)
         return outcome is not None or self.run.step >= goal.until_step or self.run.epoch >= goal.until_epoch
 
     def reach(self, goal: Goal) -> Self:
@@ -204,7 +208,7 @@ class Network:
             if outcome:
                 return outcome
 
-    def _end(self, outcome: StopReason | Literal["diverged"]) -> None:
+    def end(self, outcome: StopReason | Literal["diverged"]) -> None:
         if outcome == "diverged":
             self.status, self.stopped_by = "diverged", None
             return

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from app.lab.data import Shelf
 from app.lab.datasets import Datasets
+from app.lab.experiments.executors import DaskCluster, OwnThreads
+from app.lab.experiments.service import Experiments
 from app.lab.lessons.catalogue import Catalogue
 from app.lab.lessons.service import Lessons
 from app.lab.networks import Networks
@@ -20,6 +22,7 @@ from app.lab.threads import Threads
 from app.lab.warmup import Warmup
 from app.store.database import open_database
 from app.store.datasets import DatasetStore
+from app.store.experiments import ExperimentStore
 from app.store.lessons import LessonStore
 from app.store.networks import NetworkStore
 from app.store.quota import Quotas
@@ -55,10 +58,13 @@ class Lab:
     showcase: Showcase
     lessons: Lessons
     shares: Shares
+    experiments: Experiments
 
 
 @contextlib.asynccontextmanager
-async def open_lab(database_url: str, quotas: Quotas, lessons_dir: Path | None = None) -> AsyncIterator[Lab]:
+async def open_lab(
+    database_url: str, quotas: Quotas, lessons_dir: Path | None = None, dask_scheduler: str | None = None
+) -> AsyncIterator[Lab]:
     threads, warmup = Threads(), Warmup()
     database = await threads.answer(partial(open_database, database_url))
     compiling = asyncio.create_task(warmup.run())
@@ -69,6 +75,8 @@ async def open_lab(database_url: str, quotas: Quotas, lessons_dir: Path | None =
     showcase = Showcase(networks, threads, warmup)
     lessons = Lessons(Catalogue(lessons_dir), LessonStore(database), networks, threads, warmup)
     shares = Shares(ShareStore(database), WorkspaceStore(database), networks, shelf, threads)
+    workers = DaskCluster(dask_scheduler) if dask_scheduler else OwnThreads(threads)
+    experiments = Experiments(ExperimentStore(database), networks, shelf, threads, warmup, workers)
     try:
         yield Lab(
             storage,
@@ -81,10 +89,12 @@ async def open_lab(database_url: str, quotas: Quotas, lessons_dir: Path | None =
             showcase,
             lessons,
             shares,
+            experiments,
         )
     finally:
         compiling.cancel()
         await asyncio.wait([compiling])
+        await experiments.close()
         await networks.close()
         threads.close()
         database.dispose()

@@ -2,18 +2,41 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
-from app.data.matching import Matched
+from app.data.making.source import Label, editable
+from app.data.matching import Matched, match
 from app.data.relative_error import RelativeError, relative_errors, summarised
+from app.data.table import Table
 from app.data.targets import NO_CLASS
 from app.data.windows import windows_of
 from app.engine.arrays import Flags, Floats
+from app.engine.messages import Refusal, _
+from app.engine.settings import Strict
 from app.figures.confusion import Confusion, confusion
+from app.lab.data import Shelf
 from app.lab.forecasting import continued
 from app.lab.network import Network
+from app.lab.requests import Data
+
+
+class TestData(Strict):
+    dataset: Annotated[Data | None, Field(description="A stored or built-in set. Its own roles do not matter.")] = None
+    rows: Annotated[list[Any] | None, Field(description="In place of `dataset`: inputs, with targets or not.")] = None
+    names: Annotated[list[Label] | None, Field(description="The names of the columns of `rows`.")] = None
+
+    def table(self, shelf: Shelf, workspace: str | None) -> Table:
+        if self.rows is not None and self.dataset is None:
+            return Table.of_rows(self.rows, self.names)
+        if self.dataset is None or self.rows is not None or self.names is not None:
+            raise Refusal(_("Give either dataset, or rows with or without names."))
+        return editable(shelf.whole(self.dataset, workspace)).table
+
+    def matched(self, network: Network, shelf: Shelf) -> Matched:
+        return match(self.table(shelf, network.filing.workspace), network.data.split)
 
 
 @dataclass(frozen=True)

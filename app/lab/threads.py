@@ -32,7 +32,8 @@ class Threads:
         # BLAS's own threads would only fight these for the cores.
         threadpool_limits(1, "blas")
         # One core is left for drawing and answering.
-        self._training = ThreadPoolExecutor(max(1, (os.cpu_count() or 2) - 1), "training")
+        self.training_threads = max(1, (os.cpu_count() or 2) - 1)
+        self._training = ThreadPoolExecutor(self.training_threads, "training")
         self._drawing = ThreadPoolExecutor(2, "drawing")
         self._answering = ThreadPoolExecutor(8, "answering")
         self._turns = Locks()

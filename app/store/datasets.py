@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, Select, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, Row, Select, delete, exists, insert, or_, select, update
 from sqlalchemy.exc import IntegrityError
 
 from app.store.packing import Record
-from app.store.tables import datasets, networks
+from app.store.tables import datasets, metadata, networks
 
 _ENTRY = select(*datasets.c["id", "name", "created_at", "summary"])
 
@@ -31,7 +31,8 @@ def add_dataset(connection: Connection, workspace: str, dataset_id: str, new: Ne
 
 
 def drop_if_unused(connection: Connection, dataset_id: str) -> None:
-    used = exists().where(networks.c.dataset_id == dataset_id)
+    users = [it.parent for table in metadata.tables.values() for it in table.foreign_keys if it.references(datasets)]
+    used = or_(*(exists().where(column == dataset_id) for column in users))
     connection.execute(delete(datasets).where(datasets.c.id == dataset_id, datasets.c.inline, ~used))
 
 

@@ -85,3 +85,22 @@ NETWORK_FILE = {
         }
     },
 }
+NEW_EXPERIMENT = _body(
+    {
+        "XOR at two rates": {
+            "network": {"model": "mlp", "dataset": "xor", "seed": 1},
+            "stop": {"max_epochs": 2000},
+            "repeats": 5,
+            "vary": {"learning_rate": [0.1, 0.5]},
+        },
+        "Two settings, one over a range": {
+            "network": {"model": "mlp", "dataset": {"name": "iris", "test_share": 0.3}},
+            "stop": {"max_epochs": 200},
+            "repeats": 3,
+            "vary": {"hidden": [2, 4], "learning_rate": {"first": 0.01, "last": 1, "factor": 10}},
+        },
+    }
+)
+EXPERIMENT_EDIT = _body(
+    {"Rename": {"name": "Two rates"}, "Count other runs as successes": {"success": {"figure": "accuracy"}}}
+)

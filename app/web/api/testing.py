@@ -6,19 +6,12 @@ import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.data.making.source import Label, editable
-from app.data.matching import Matched, match
 from app.data.relative_error import RelativeError
-from app.data.table import Table
 from app.engine.arrays import Floats
-from app.engine.messages import Refusal, _
-from app.engine.settings import Strict
 from app.figures.confusion import Confusion
-from app.lab.data import Shelf
-from app.lab.forecasting import Horizon, forecast
+from app.lab.forecasting import Forecast, Horizon, forecast
 from app.lab.network import Network
-from app.lab.requests import Data
-from app.lab.testing import answers_to
+from app.lab.testing import Answers, TestData, answers_to
 from app.web.access import TheLab, Tongue, Workspace
 from app.web.api import examples
 
@@ -26,19 +19,6 @@ router = APIRouter(prefix="/networks", tags=["testing"])
 
 _Errors = Annotated[list[list[float | None]], Field(description="100 |d − y| / |d|; null where d is 0.")]
 _Summary = Annotated[list[RelativeError], Field(description="For each output, in per cent.")]
-
-
-class TestData(Strict):
-    dataset: Annotated[Data | None, Field(description="A stored or built-in set. Its own roles do not matter.")] = None
-    rows: Annotated[list[Any] | None, Field(description="In place of `dataset`: inputs, with targets or not.")] = None
-    names: Annotated[list[Label] | None, Field(description="The names of the columns of `rows`.")] = None
-
-    def matched(self, network: Network, shelf: Shelf) -> Matched:
-        if self.rows is not None and self.dataset is None:
-            return match(Table.of_rows(self.rows, self.names), network.data.split)
-        if self.dataset is None or self.rows is not None or self.names is not None:
-            raise Refusal(_("Give either dataset, or rows with or without names."))
-        return match(editable(shelf.whole(self.dataset, network.filing.workspace)).table, network.data.split)
 
 
 class TestResult(BaseModel):
@@ -72,6 +52,31 @@ def _listed(rows: Floats | None) -> Any:
     return None if rows is None else np.where(np.isnan(rows), np.array(None), rows).tolist()
 
 
+def result_of(found: Answers, notes: list[str]) -> TestResult:
+    return TestResult(
+        outputs=_listed(found.outputs),
+        rounded=_listed(found.rounded),
+        labels=found.labels,
+        desired=_listed(found.wanted),
+        desired_labels=found.desired_labels,
+        hit_rate=found.hit_rate,
+        confusion=found.confusion,
+        relative_errors=_listed(found.errors),
+        relative_error=found.relative_error,
+        notes=notes,
+    )
+
+
+def forecast_of(made: Forecast) -> ForecastResult:
+    return ForecastResult(
+        moments=list(made.moments),
+        predicted=_listed(made.predicted),
+        desired=_listed(made.desired),
+        relative_errors=_listed(made.errors),
+        relative_error=made.relative_error,
+    )
+
+
 @router.post("/{network_id}/test")
 async def try_network(
     network_id: str, asked: Annotated[TestData, examples.TEST_ROWS], lab: TheLab, workspace: Workspace, language: Tongue
@@ -80,19 +85,7 @@ async def try_network(
 
     def answer(network: Network) -> TestResult:
         matched = asked.matched(network, lab.shelf)
-        found = answers_to(network, matched)
-        return TestResult(
-            outputs=_listed(found.outputs),
-            rounded=_listed(found.rounded),
-            labels=found.labels,
-            desired=_listed(found.wanted),
-            desired_labels=found.desired_labels,
-            hit_rate=found.hit_rate,
-            confusion=found.confusion,
-            relative_errors=_listed(found.errors),
-            relative_error=found.relative_error,
-            notes=list(map(language.say, matched.notes)),
-        )
+        return result_of(answers_to(network, matched), list(map(language.say, matched.notes)))
 
     return await lab.networks.read(workspace, network_id, answer)
 
@@ -106,13 +99,6 @@ async def forecast_series(
 
     def answer(network: Network) -> ForecastResult:
         goes_on = horizon.dataset is not None or horizon.rows is not None
-        made = forecast(network, horizon, horizon.matched(network, lab.shelf) if goes_on else None)
-        return ForecastResult(
-            moments=list(made.moments),
-            predicted=_listed(made.predicted),
-            desired=_listed(made.desired),
-            relative_errors=_listed(made.errors),
-            relative_error=made.relative_error,
-        )
+        return forecast_of(forecast(network, horizon, horizon.matched(network, lab.shelf) if goes_on else None))
 
     return await lab.networks.read(workspace, network_id, answer)

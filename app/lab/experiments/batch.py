@@ -1,0 +1,167 @@
+"""Trials of one cell, trained side by side in slices. A batch touches no database, so any executor can run it."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+from app.data.dataset import Dataset
+from app.data.matching import Matched, match
+from app.data.table import Table
+from app.engine.arrays import Arrays
+from app.engine.messages import Refusal
+from app.engine.run import Moment, Outcome, Run
+from app.engine.together import advance_together
+from app.lab.data import Shelf
+from app.lab.experiments.plan import Cell
+from app.lab.experiments.trial import Trial, figures_of, thin_curve, trial_row
+from app.lab.network import Network
+from app.lab.recipe import weight_arrays
+
+_MOST_TOGETHER, _LANES = 128, 32
+_CALL_SECONDS = 150e-6  # of a slice, for each run in it: below this, entering the kernel would outweigh training
+_GROUP_SECONDS = 2.0  # results come at least this often, where trials are short enough
+_GROUP_NUMBERS = 5_000_000
+
+
+@dataclass
+class _Attempt:
+    """A trial under way."""
+
+    number: int
+    run: Run
+    first: Arrays
+    seconds: float = 0.0
+    outcome: Outcome = None
+    before_best: Moment | None = None  # where the slice of least validation error began
+
+
+@dataclass
+class Batch:
+    cell: Cell
+    dataset: Dataset | None  # unless it is built in
+    test_table: Table | None
+    curve_detail: int
+    waiting: deque[tuple[int, int]]  # number and seed
+    rows: list[dict[str, Any]] = field(default_factory=list)  # of ended trials, for the caller to take
+    spent: float = 0.0  # the last slice's processor time
+    _pace: float = 1.0  # how much longer steps take than the model expects
+    _training: list[_Attempt] = field(default_factory=list)
+    _ended: list[_Attempt] = field(default_factory=list)
+    _gathering: bool = True
+    _packed: list[Any] = field(default_factory=list)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Between processes a run goes as its moment: its arrays must be aligned again, and its scratch is no use."""
+        packed = [
+            (vars(it) | {"run": None}, it.run.seed, it.run.moment(), it.run.history(it.run.epoch)[1])
+            for it in self._training + self._ended
+        ]
+        return vars(replace(self, _training=[], _ended=[], _packed=self._packed + packed))
+
+    def _unpack(self) -> None:
+        for fields, seed, moment, curve in self._packed:
+            attempt = _Attempt(**fields | {"run": self._run(seed, moment)})
+            attempt.run.curve[: len(curve)] = curve
+            (self._ended if attempt.outcome else self._training).append(attempt)
+        self._packed = []
+
+    @cached_property
+    def _network(self) -> Network:
+        network = self.cell.start(Shelf(), dataset=self.dataset)
+        network.run.copy().advance(until_step=1)  # loading the kernel is no part of any trial's time
+        return network
+
+    @cached_property
+    def _test(self) -> Matched | None:
+        return match(self.test_table, self._network.data.split) if self.test_table else None
+
+    @property
+    def _epoch_seconds(self) -> float:
+        model = self._network.model
+        return model.step_seconds * model.task.rows * self._pace
+
+    @property
+    def is_done(self) -> bool:
+        return not (self.waiting or self._training or self._ended or self._packed)
+
+    @property
+    def under_way(self) -> float:
+        """How many trials' worth the unfinished ones have come."""
+        epochs = [it.run.epoch for it in self._training] + [it[2].clock["epoch"] for it in self._packed]
+        return len(self._ended) + sum(epochs) / ((self.cell.rules.max_epochs or 0) + 1)
+
+    def _run(self, seed: int, moment: Moment | None = None) -> Run:
+        run = Run(self._network.model, self._network.data.examples, seed, moment)
+        if self.cell.weights and not moment:
+            run.change(weights=weight_arrays(self.cell.weights, run.weights))
+        return run
+
+    def _group_size(self, seconds: float) -> int:
+        """As many runs as can take an epoch together in a slice."""
+        model, examples, epoch = self._network.model, self._network.data.examples, self._epoch_seconds
+        for_results = max(_GROUP_SECONDS / (epoch * (self.cell.rules.max_epochs or 1)), _LANES)
+        for_memory = _GROUP_NUMBERS / (4 * model.size + examples.targets.size + examples.training)
+        most = int(min(seconds / max(epoch, _CALL_SECONDS), for_results, for_memory, _MOST_TOGETHER))
+        return 1 if model.max_repeats else most // _LANES * _LANES or max(most, 1)
+
+    def work(self, seconds: float) -> Self:
+        """Go on for about this long. It answers with itself, because on another machine it is a copy."""
+        began, deadline = time.thread_time(), time.perf_counter() + seconds
+        self._unpack()
+        size = self._group_size(seconds)
+        while not self.is_done:
+            if self._ended:
+                self._finish(self._ended.pop(0))
+            elif self.waiting and (not self._training or (self._gathering and len(self._training) < size)):
+                self._gathering = True
+                self._begin(*self.waiting.popleft())
+            else:
+                self._gathering = False
+                self._train(max(deadline - time.perf_counter(), seconds / 2))
+            if time.perf_counter() >= deadline:
+                break
+        self.spent = time.thread_time() - began
+        return self
+
+    def _begin(self, number: int, seed: int) -> None:
+        try:
+            run = self._run(seed)
+        except Refusal:  # its first weights overflow the error
+            self.rows.append(trial_row(Trial(number, "failed")))
+        else:
+            self._training.append(_Attempt(number, run, run.weights))
+
+    def _train(self, seconds: float) -> None:
+        runs, rules, model = [it.run for it in self._training], self.cell.rules, self._network.model
+        starts = [run.moment() for run in runs] if rules.keep_best and runs[0].examples.validation else None
+        before, began = [run.step for run in runs], time.thread_time()
+        epochs = seconds / (self._epoch_seconds * len(runs))
+        if len(runs) == 1:  # a lone run can stop in mid-epoch, however long its epochs are
+            outcomes = [runs[0].advance(before[0] + max(1, int(epochs * model.task.rows)), rules=rules)]
+        else:
+            outcomes = advance_together(runs, runs[0].epoch + max(1, int(epochs)), rules)
+        taken, steps = time.thread_time() - began, [run.step - step for run, step in zip(runs, before, strict=True)]
+        total = max(sum(steps), 1)
+        if not all(outcomes):
+            self._pace = min(max(taken / (total * model.step_seconds), self._pace / 4), 4 * self._pace, 100)
+        for at, attempt in enumerate(self._training):
+            attempt.outcome = outcomes[at]
+            attempt.seconds += taken * steps[at] / total
+            if starts and attempt.run.clock["best_step"] >= before[at]:
+                attempt.before_best = starts[at]
+        self._ended = [it for it in self._training if it.outcome]
+        self._training = [it for it in self._training if not it.outcome]
+
+    def _finish(self, attempt: _Attempt) -> None:
+        assert attempt.outcome
+        network, curve = replace(self._network, run=attempt.run), thin_curve(attempt.run, self.curve_detail)
+        network.end(attempt.outcome)
+        if (best := network.best_step(self.cell.rules)) is not None:
+            network.run = self._run(attempt.run.seed, attempt.before_best)
+            network.run.advance(until_step=best)
+        run, figures = network.run, figures_of(network, self._test)
+        ending = (network.status, network.stopped_by, run.epoch, run.step, attempt.seconds)
+        trial = Trial(attempt.number, *ending, network.metrics, figures)
+        self.rows.append(trial_row(trial, curve, attempt.first, run.moment()))
