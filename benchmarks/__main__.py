@@ -20,6 +20,7 @@ SELECTIONS = {
     "rewind": "product:rewinding",
     "memories": "memories:memories",
     "read": "reading:large_file",
+    "class": "classroom:whole_class",
 }
 
 

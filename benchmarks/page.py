@@ -6,16 +6,8 @@ from urllib.parse import quote
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.product import served, spread
+from benchmarks.product import SPIRAL, served, spread
 from tests.chromium import launch
-
-SPIRAL = {
-    "model": "mlp",
-    "dataset": {"name": "spiral", "size": 250},
-    "seed": 1,
-    "settings": {"hidden": [8, 8]},
-    "stop": {"max_epochs": None, "target_error": None},
-}
 
 # Counts the repaints that show a later step than the one before.
 WATCH = """seconds => new Promise(resolve => {

@@ -15,6 +15,14 @@ from tests.client import Api
 from tests.server import Server
 
 XOR = {"model": "mlp", "dataset": "xor", "seed": 1}
+SPIRAL = {
+    "model": "mlp",
+    "dataset": {"name": "spiral", "size": 250},
+    "seed": 1,
+    "settings": {"hidden": [8, 8]},
+    "stop": {"max_epochs": None, "target_error": None},
+}
+
 
 
 @contextlib.contextmanager

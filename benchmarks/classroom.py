@@ -1,0 +1,143 @@
+"""A whole class on one server. The simulated students share the machine's cores with it."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import threading
+import time
+
+import numpy as np
+import psutil
+
+from benchmarks.product import SPIRAL, seconds, served
+from benchmarks.students import at_the_page
+from tests.client import Api
+
+STUDENTS = int(os.environ.get("BENCHMARK_STUDENTS", 60))
+SECONDS = 10
+EXPERIMENT = {"network": {"model": "mlp", "dataset": "iris"}, "stop": {"max_epochs": 500, "target_error": None}}
+COLUMNS = (
+    "Frames/s, least",
+    "median",
+    "Network's drawing, /s",
+    "Longest gap, ms",
+    "Epochs/s",
+    "Step on the page, p95 ms",
+    "by REST",
+    "kB/s each, most",
+    "Server, MB",
+    "cores",
+)
+
+
+def experimenting(api):
+    """A job: one experiment of 100 trials, followed to its end."""
+    experiment = api.call("POST", "/experiments", EXPERIMENT | {"repeats": 100})
+    try:
+        while (status := api.call("GET", f"/experiments/{experiment['id']}")["status"]) == "running":
+            yield time.sleep(0.5)
+        assert status == "done", status
+    finally:
+        api.call("DELETE", f"/experiments/{experiment['id']}")
+
+
+@contextlib.asynccontextmanager
+async def meanwhile(job):
+    """Run a job over and over in a thread. A job is a generator, and can be stopped wherever it yields."""
+    ended = threading.Event()
+
+    def repeat():
+        while not ended.is_set():
+            with contextlib.closing(job()) as turns:
+                any(ended.is_set() for _turn in turns)
+
+    running = asyncio.get_running_loop().run_in_executor(None, repeat)
+    try:
+        yield
+    finally:
+        ended.set()
+        await running
+
+
+class Classroom:
+    """Players, each in a workspace of their own; and one more student, who takes single steps."""
+
+    def __init__(self, server, client):
+        self.server, self.client, self.players = server, client, []
+        self.process, self.seats = psutil.Process(server.process.pid), contextlib.AsyncExitStack()
+
+    async def seat(self, recipe=SPIRAL, api=None):
+        api = api or Api(self.client)
+        network = await asyncio.to_thread(api.create, **recipe)
+        return await self.seats.enter_async_context(at_the_page(self.server, api, network))
+
+    async def fill(self, count):
+        while len(self.players) < count:
+            self.players.append(await self.seat(SPIRAL | {"seed": len(self.players)}))
+
+    async def all_press(self, button):
+        for player in self.players:
+            await player.send(do=button)
+
+    async def _steps(self, until):
+        on_page, by_rest = [], []
+        while time.perf_counter() < until:
+            on_page.append(await self.stepper.click(do="step", unit="epoch"))
+            await asyncio.sleep(0.1)
+            by_rest.append(await asyncio.to_thread(seconds, self.api.post, self.network, "step"))
+            await asyncio.sleep(0.1)
+        return on_page, by_rest
+
+    async def measure(self, title, duration):
+        await asyncio.sleep(1)
+        for player in self.players:
+            player.start_counting()
+        began, cpu, first_steps = time.perf_counter(), self._cpu(), [it.step for it in self.players]
+        steps = await self._steps(began + duration)
+        passed = time.perf_counter() - began
+        frames = [min(it.seen["step"], it.seen["plot"]) / passed for it in self.players]
+        gaps = [max(it.longest_gap, began + passed - it.moved_at) for it in self.players]
+        epochs = np.median(np.subtract([it.step for it in self.players], first_steps)) / SPIRAL["dataset"]["size"]
+        rates = min(frames), np.median(frames), np.median([it.seen["drawing"] for it in self.players]) / passed
+        whole = (
+            1000 * max(gaps),
+            epochs / passed,
+            *(1000 * np.percentile(times, 95) for times in steps),
+            max(it.socket.received for it in self.players) / passed / 1000,
+            sum(it.memory_info().rss for it in (self.process, *self.process.children(recursive=True))) / 1e6,
+        )
+        cells = [*(f"{it:.1f}" for it in rates), *(f"{it:.0f}" for it in whole), f"{(self._cpu() - cpu) / passed:.2f}"]
+        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+
+    def _cpu(self):
+        return sum(self.process.cpu_times()[:2])
+
+
+@contextlib.asynccontextmanager
+async def classroom_of(count):
+    with served() as (server, api):
+        room = Classroom(server, api.client)
+        async with room.seats:
+            room.api, room.network, room.stepper = api, api.create(**SPIRAL), await room.seat()
+            await room.fill(count)
+            print("| | " + " | ".join(COLUMNS) + " |\n" + "| --- " * (len(COLUMNS) + 1) + "|")
+            yield room
+
+
+async def _class(duration):
+    async with classroom_of(STUDENTS) as room:
+        for count, (speed, button) in itertools.product(
+            (STUDENTS, 2 * STUDENTS), (("at 30 epochs/s", "play"), ("flat out", "finish"))
+        ):
+            await room.fill(count)
+            await room.all_press(button)
+            async with contextlib.AsyncExitStack() as experiments:
+                for api in [Api(room.client) for _ in range(int(os.environ.get("EXP", 5)))]:
+                    await experiments.enter_async_context(meanwhile(lambda api=api: experimenting(api)))
+                await room.measure(f"{count} {speed}", duration if count == STUDENTS else duration / 2)
+            await room.all_press("pause")
+
+
+def whole_class(effort):
+    asyncio.run(_class(SECONDS * effort))
