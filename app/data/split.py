@@ -1,9 +1,9 @@
 """A set with its rows divided into training, validation and test."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset

@@ -1,9 +1,9 @@
 """What can be wrong with a multilayer perceptron."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.diagnoses.curves import held_out_upturn, recent_change

@@ -1,11 +1,12 @@
 """A Kohonen map on its own grid: U-matrix, hits, labels and component planes."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import scipy
+from propcache.api import cached_property
 
 from app.data.targets import NO_CLASS
 from app.engine.arrays import Floats, Integers

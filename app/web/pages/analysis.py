@@ -1,6 +1,6 @@
 """The Analysis tab."""
 
-from functools import cached_property
+from propcache.api import cached_property
 
 from app.lab.analyses.following import Finding, finding_for
 from app.lab.analyses.registry import analyses_for

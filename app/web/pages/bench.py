@@ -1,8 +1,9 @@
 """What one open page is showing: its networks, its view of them, and anything it must tell the user."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
+
+from propcache.api import cached_property
 
 from app.data.built_in import BUILT_IN
 from app.engine.messages import Message, _

@@ -1,7 +1,8 @@
 """The card that opens on a chosen link or neuron, to edit, cut or freeze it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from app.engine.model import part_key
 from app.lab.parts import find_weight, shown_sign, shows_threshold

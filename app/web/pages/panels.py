@@ -3,10 +3,11 @@
 import contextlib
 import json
 from collections.abc import Hashable
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
+
+from propcache.api import cached_property
 
 from app.data.built_in import BUILT_IN, OPTIONS
 from app.engine.messages import Refusal

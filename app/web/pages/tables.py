@@ -1,10 +1,10 @@
 """The tabs that give the figures' numbers: weights, outputs and history."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import Message, _
