@@ -28,6 +28,7 @@ COLUMNS = (
     "kB/s each, most",
     "Server, MB",
     "cores",
+    "CPU a frame, ms",
 )
 
 
@@ -79,6 +80,7 @@ class Classroom:
     async def all_press(self, button):
         for player in self.players:
             await player.send(do=button)
+        await asyncio.gather(*(player.until_it_shows(button != "pause") for player in self.players))
 
     async def _steps(self, until):
         on_page, by_rest = [], []
@@ -107,7 +109,9 @@ class Classroom:
             max(it.socket.received for it in self.players) / passed / 1000,
             sum(it.memory_info().rss for it in (self.process, *self.process.children(recursive=True))) / 1e6,
         )
-        cells = [*(f"{it:.1f}" for it in rates), *(f"{it:.0f}" for it in whole), f"{(self._cpu() - cpu) / passed:.2f}"]
+        cpu = self._cpu() - cpu
+        costs = cpu / passed, 1000 * cpu / sum(it.seen["step"] for it in self.players)
+        cells = [*(f"{it:.1f}" for it in rates), *(f"{it:.0f}" for it in whole), *(f"{it:.2f}" for it in costs)]
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
     def _cpu(self):

@@ -24,7 +24,6 @@ SPIRAL = {
 }
 
 
-
 @contextlib.contextmanager
 def served():
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, server.client() as client:

@@ -28,12 +28,14 @@ class Student:
     def __init__(self, socket):
         self.socket, self.seen, self.step = socket, Counter(), None
         self.longest_gap, self.moved_at = 0.0, time.perf_counter()
-        self.moved = asyncio.Event()
+        self.moved, self.is_playing = asyncio.Event(), False
 
     async def watch(self):
         async for frame in self.socket:
             await self.socket.send('{"do": "shown"}')
             self.seen.update(panel for panel in ("plot", "drawing") if f'"#{panel}' in frame)
+            if '"#controls' in frame:
+                self.is_playing = '"pause' in frame
             found = _STEP.search(frame, frame.find("step-now") - 10)
             if found and (step := int(re.sub(r"\\u....|\D", "", found[1]))) != self.step:
                 now = time.perf_counter()
@@ -51,6 +53,11 @@ class Student:
         await self.send(**command)
         await asyncio.wait_for(self.moved.wait(), 120)
         return time.perf_counter() - began
+
+    async def until_it_shows(self, playing):
+        async with asyncio.timeout(120):
+            while self.is_playing != playing:
+                await asyncio.sleep(0.1)
 
     def start_counting(self):
         self.seen.clear()

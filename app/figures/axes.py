@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from app.engine.arrays import Floats
 from app.engine.messages import Message
@@ -83,4 +84,5 @@ def polyline(xs: Floats, ys: Floats) -> str:
 
 def path_through(points: Floats) -> str:
     """`polyline`, given a row for each point."""
-    return "M" + ("%.1f %.1f " * len(points) % tuple(points.ravel().tolist())).rstrip() if len(points) else ""
+    # A JSON encoder writes numbers several times as fast as Python does.
+    return "M" + to_json(points.round(1).ravel().tolist())[1:-1].decode().replace(",", " ") if len(points) else ""

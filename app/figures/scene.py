@@ -31,6 +31,7 @@ class Scene:
     editable: bool = False
     read_only: bool = False  # parts can be picked and points followed, but nothing changed
     compact: bool = False  # one of several side by side
+    coarse: bool = False  # speed matters more than detail
     newest_epoch: int = 0  # past the run's own after a rewind
     change_epochs: tuple[int, ...] = ()
     other: OtherCurve | None = field(default=None, compare=False)

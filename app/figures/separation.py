@@ -42,7 +42,9 @@ class Separation(Plot):
 
     @cached_property
     def _side(self) -> int:
-        return samples_for(self.scene.run.model.size, 128 if self.data.in_levels else 64)
+        return samples_for(
+            self.scene.run.model.size, (128 if self.data.in_levels else 64) // (2 if self.scene.coarse else 1)
+        )
 
     @cached_property
     def _answers(self) -> Floats:

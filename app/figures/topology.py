@@ -103,7 +103,9 @@ class Topology(Figure):
 
     @cached_property
     def _side(self) -> int:
-        return samples_for(4 * self.model.size, 40 if self.drawing.tile > 40 else 24)
+        return samples_for(
+            4 * self.model.size, (40 if self.drawing.tile > 40 else 24) // (2 if self.scene.coarse else 1)
+        )
 
     @cached_property
     def _responses(self) -> list[Floats]:

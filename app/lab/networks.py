@@ -46,7 +46,7 @@ class Networks:
     async def draft(self, request: NewNetwork, workspace: str | None, opened: bool = False) -> Network:
         """A network that is not stored. If `opened`, it is trained as far as a page first shows it."""
         await self._warmup.ready(request.model)
-        network = await self._threads.answer(partial(editing.start, request, self._shelf, workspace))
+        network = await self._threads.answer(partial(editing.start, request, self._shelf, workspace), workspace)
         network.filing = Filing(workspace=workspace or "")
         return await self._threads.answer(network.opened) if opened else network
 
@@ -86,7 +86,7 @@ class Networks:
 
         for _attempt in range(_ATTEMPTS):
             with contextlib.suppress(Stale):
-                network, unfinished = await self._threads.answer(attempt)
+                network, unfinished = await self._threads.answer(attempt, workspace)
                 if unfinished:
                     await reach(self._threads, network, unfinished)
                     await self.keep(network)
@@ -191,7 +191,7 @@ class Networks:
         """Work out something from a network that may need its checkpoints, which a writer may drop meanwhile."""
         for _attempt in range(_ATTEMPTS):
             with contextlib.suppress(Stale):
-                return await self._threads.answer(partial(reading, await self.get(workspace, network_id)))
+                return await self._threads.answer(partial(reading, await self.get(workspace, network_id)), workspace)
         raise Conflict(_("This network is being changed from elsewhere. Try again."))
 
     async def train(self, workspace: str, network_id: str, order: Order, wait: float = 0) -> Network:

@@ -11,8 +11,6 @@ from app.lab.networks import Networks
 from app.lab.threads import Threads
 from app.lab.viewers import Viewer
 
-_TICK_SECONDS = 1 / 50
-
 
 @dataclass(frozen=True)
 class Sight:
@@ -128,6 +126,6 @@ class Replay:
             if int(due) > network.run.step:
                 self._show(await self._threads.train(self._turn, work))
             if rate:
-                await asyncio.sleep(began + _TICK_SECONDS - time.monotonic())
+                await asyncio.sleep(began + self._threads.beat - time.monotonic())
             due = min(due, network.run.step + 1) + (rate or 0) * (time.monotonic() - began)
         self._arrive(replace(network, status="ready") if network.status == "training" else network, left)

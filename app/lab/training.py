@@ -11,13 +11,13 @@ from app.engine.messages import Message, _
 from app.engine.stopping import StopRules
 from app.lab.network import Goal, Network
 from app.lab.records import Records
-from app.lab.threads import Threads
+from app.lab.threads import LONGEST_SLICE, Threads
 from app.lab.viewers import Viewers
 from app.store.faults import Unavailable
 from app.store.networks import Stale
 
-_SAVE_SECONDS = 1.5
-_TICK_SECONDS = 1 / 50
+_SAVE_SECONDS, _LONGEST_UNSAVED = 1.5, 4.0
+_BRIEF_SECONDS = 0.001
 _RETRY_SECONDS, _RETRIES = 1.0, 600
 
 
@@ -66,7 +66,7 @@ class Training:
         """Nothing more is trained until it succeeds, so a fault puts at most one save's work at risk."""
         for retries_left in reversed(range(_RETRIES)):
             try:
-                await self._threads.answer(partial(self._records.save, network))
+                await self._threads.save(partial(self._records.save, network))
             except Unavailable as fault:
                 if not self._failed_save.done():
                     self._failed_save.set_result(fault)
@@ -100,7 +100,8 @@ class Training:
             self._show(network)
 
     async def _slices(self, network: Network, rules: StopRules) -> None:
-        saved = ticked = time.monotonic()
+        ticked = time.monotonic()
+        next_save = ticked + _SAVE_SECONDS
         due = network.run.step + 1.0
 
         def work(goal: Goal, seconds: float) -> Network:
@@ -112,16 +113,23 @@ class Training:
             if rate:
                 goal = goal._replace(until_step=int(due))
             if goal.until_step > network.run.step:
-                snapshot = await self._threads.train(network.filing.workspace, partial(work, goal))
+                workspace, steps = network.filing.workspace, goal.until_step - network.run.step
+                if steps * network.model.step_seconds < _BRIEF_SECONDS:
+                    snapshot = await self._threads.play(workspace, partial(work, goal, LONGEST_SLICE))
+                else:
+                    snapshot = await self._threads.train(workspace, partial(work, goal))
                 if network.status != "training":
                     return
                 self._show(snapshot)
-                if time.monotonic() - saved >= _SAVE_SECONDS:
+                if (began := time.monotonic()) >= next_save:
                     await self._save(network)
                     saved = time.monotonic()
+                    # On an overloaded server, everybody's saves together must leave time for frames.
+                    spacing = 3 * (saved - began) * self._threads.players
+                    next_save = saved + min(max(spacing, _SAVE_SECONDS), _LONGEST_UNSAVED)
                     ticked = saved if saved - ticked > _RETRY_SECONDS else ticked  # a wait is not made up for
             if rate and network.run.step >= goal.until_step:
-                await asyncio.sleep(max(0, _TICK_SECONDS - (time.monotonic() - ticked)))
+                await asyncio.sleep(max(0, self._threads.beat - (time.monotonic() - ticked)))
             now, step = time.monotonic(), network.run.step
             # Rows that could not be done in time are let go, so that slowing down takes effect at once.
             due, ticked = min(max(due, step), step + 1) + (rate or 0) * (now - ticked), now

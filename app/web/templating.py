@@ -1,11 +1,13 @@
 """One Jinja environment for each language."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.requests import HTTPConnection
 
 from app.web.language import LANGUAGES, Language, language_of
@@ -19,22 +21,34 @@ def folder(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
+def _translator(language: Language) -> Callable[..., Markup]:
+    """Jinja's own `_` does the same through three more calls, and every frame has dozens of words."""
+
+    @lru_cache(maxsize=8192)
+    def plain(text: str) -> Markup:
+        return Markup(language.translations.gettext(text)) % {}
+
+    return lambda text, /, **values: Markup(language.translations.gettext(text)) % values if values else plain(text)
+
+
 @cache
 def environment(language: Language) -> Environment:
     made = Environment(
         loader=FileSystemLoader(folder("templates")),
         extensions=["jinja2.ext.i18n"],
-        autoescape=True,  # SVG too
+        # SVG too. An {% autoescape %} block is no alternative: it changes state that all threads share.
+        autoescape=lambda name: not (name or "").startswith("unescaped/"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        cache_size=-1,  # a plain dict: threads queue up at the lock of a bounded cache
     )
     made.install_gettext_translations(language.translations, newstyle=True)  # type: ignore[attr-defined]
     made.filters |= {
         name: getattr(language, name) for name in ("say", "exact", "number", "fixed", "count", "percent", "tick")
     }
-    made.globals.update(language=language, languages=LANGUAGES.values())
+    made.globals.update(_=_translator(language), language=language, languages=LANGUAGES.values())
     return made
 
 

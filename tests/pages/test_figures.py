@@ -127,7 +127,7 @@ def test_later_frames_carry_neither_the_points_nor_the_form():
     network, frames = notebook.create(model="mlp", dataset="spiral", seed=1), Frames(LANGUAGES["en"])
 
     def frame():
-        return frames.changes(LAYOUTS["lab"](Bench((network,), LANGUAGES["en"], "")), hurried=False)
+        return frames.changes(LAYOUTS["lab"](Bench((network,), LANGUAGES["en"], "")))
 
     assert 'class="mark c1"' in frame()
     assert frame() == ""

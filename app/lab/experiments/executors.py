@@ -31,7 +31,7 @@ class OwnThreads:
         return self._threads.training_threads
 
     async def work(self, workspace: str, lane: int, batch: Batch) -> Batch:
-        return await self._threads.train(f"{workspace}/{lane}" if lane else workspace, batch.work)
+        return await self._threads.train(f"{workspace}/{lane}", batch.work)
 
     async def close(self) -> None:
         return

@@ -67,7 +67,7 @@ class Running:
     async def _report(self, **values: Any) -> bool:
         rows, self._rows = self._rows, []
         values = {"under_way": sum(self._under_way.values()), "seconds": self._seconds} | values
-        return await self._threads.answer(
+        return await self._threads.save(
             partial(self._store.report, self._row.id, self._row.lease_holder, rows, **values)
         )
 

@@ -83,7 +83,7 @@ def state_of(network: Network, language: Language) -> State:
 
 
 async def _presenter(lab: TheLab, language: Tongue) -> Callable[[Network], Awaitable[State]]:
-    return lambda network: lab.threads.answer(partial(state_of, network, language))
+    return lambda network: lab.threads.answer(partial(state_of, network, language), network.filing.workspace)
 
 
 Present = Annotated[Callable[[Network], Awaitable[State]], Depends(_presenter)]

@@ -58,6 +58,7 @@ class Bench:
     test: TestSet | None = None
     own_sets: tuple[tuple[str, str], ...] = ()  # (id, name) of the workspace's data sets
     onlooking: Onlooking | None = None
+    coarse: bool = False  # one of a stream of frames, on a crowded server
 
     @property
     def read_only(self) -> bool:
@@ -92,6 +93,7 @@ class Bench:
             newest_epoch=network.timeline.newest_epoch,
             change_epochs=tuple(change.epoch for change in network.timeline.changes),
             other=self.other,
+            coarse=self.coarse,
         )
 
 

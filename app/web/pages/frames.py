@@ -11,8 +11,25 @@ from app.figures.scene import Figure
 from app.web.language import Language
 from app.web.templating import environment
 
-# Nobody can read tables that change faster, and laying them out is most of a frame's cost.
-_SLOW_PANELS, _SLOW_SECONDS = {"tab"}, 0.25
+
+class _Pace(NamedTuple):
+    """How often a panel is drawn during play. A costly one is drawn less often, so a huge network takes no more."""
+
+    share: float  # of one thread's time, for this panel on all playing pages together
+    least_seconds: float = 0.0
+
+
+_PACES = {
+    "progress": _Pace(1.0),
+    "plot": _Pace(1.0),
+    "drawing": _Pace(0.1),
+    "curve": _Pace(0.04),
+    "inspector": _Pace(0.005),
+    "verdict": _Pace(0.02),
+    "tab": _Pace(0.02, 0.25),  # nobody can read a table that changes faster
+}
+_OTHER_PACE = _Pace(0.005, 0.1)
+_FIRST_GUESS = 0.001
 
 
 def _partial(target: str, swap: str, html: str) -> str:
@@ -31,7 +48,7 @@ class Frames:
     def __init__(self, language: Language) -> None:
         self._environment = environment(language)
         self._sent: dict[str, _Sent] = {}
-        self._slow_at = 0.0
+        self._costs: dict[str, tuple[float, float]] = {}  # when each panel was last drawn, and how long it took
 
     def _draw(self, panel: str, figure: Figure, whole: bool) -> tuple[Markup, Markup]:
         """The whole figure if it is wanted, and its moving part if it has one."""
@@ -55,9 +72,22 @@ class Frames:
             return "" if sent and (sent.key, sent.whole) == (key, whole) else _partial(panel, "innerMorph", whole)
         return "" if sent and sent.moving == moving else _partial(f"{panel}-moving", "outerMorph", moving)
 
-    def changes(self, panels: Mapping[str, Figure], hurried: bool) -> str:
-        """Partials for htmx. When `hurried`, slow panels wait their turn."""
-        now = time.monotonic()
-        slow_too = not hurried or now - self._slow_at >= _SLOW_SECONDS
-        self._slow_at = now if slow_too else self._slow_at
-        return "".join(self._change(panel, it) for panel, it in panels.items() if slow_too or panel not in _SLOW_PANELS)
+    def _is_due(self, panel: str, players: int) -> bool:
+        if panel not in self._costs:
+            return True
+        drawn_at, seconds = self._costs[panel]
+        share, least = _PACES.get(panel.rstrip("-0123456789"), _OTHER_PACE)
+        return time.perf_counter() - drawn_at >= max(seconds * (players - 1) / share, least)
+
+    def _timed_change(self, panel: str, figure: Figure) -> str:
+        began = time.perf_counter()
+        change = self._change(panel, figure)
+        seconds = time.perf_counter() - began
+        # One slow drawing, such as the first or a whole one, says little of the next.
+        self._costs[panel] = began, min(seconds, 2 * self._costs.get(panel, (0, _FIRST_GUESS))[1])
+        return change
+
+    def changes(self, panels: Mapping[str, Figure], players: int = 0) -> str:
+        """Partials for htmx. While this page is one of so many `players`, each panel waits until it is due."""
+        due = [panel for panel in panels if not players or self._is_due(panel, players)]
+        return "".join(self._timed_change(panel, panels[panel]) for panel in due)

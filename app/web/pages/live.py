@@ -6,7 +6,7 @@ import json
 import logging
 import time
 from collections import deque
-from functools import partial
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
@@ -26,8 +26,6 @@ from app.web.pages.session import Message, Session
 from app.web.templating import root_of
 
 router = APIRouter()
-_FASTEST_FRAME_SECONDS = 1 / 45
-_FRAMES_PER_SECOND_IN_ALL = 700
 _CATCH_UP_SECONDS = 2.0
 _MOST_WAITING = 100
 _POLICY_VIOLATION = 1008
@@ -102,8 +100,12 @@ class Live:
             logging.getLogger(__name__).exception("A frame could not be drawn")
             await self._socket.close(1011)
 
-    def _frame(self, bench: Bench, hurried: bool) -> str:
-        return self._frames.changes(self._layout(bench), hurried)
+    async def _frame(self, bench: Bench, hurried: bool) -> str:
+        threads, whose = self._session.lab.threads, self._session.workspace
+        if not hurried:
+            return await threads.answer(lambda: self._frames.changes(self._layout(bench)), whose)
+        bench, players = replace(bench, coarse=threads.is_crowded), max(threads.players, 1)
+        return await threads.play(whose, lambda: self._frames.changes(self._layout(bench), players), self)
 
     async def _frame_after_frame(self) -> None:
         session, viewer = self._session, self._session.viewer
@@ -111,14 +113,13 @@ class Live:
             began, bench = time.monotonic(), session.bench()
             hurried, self._answering = (bench.is_training or bench.view.is_playing) and not self._answering, False
             viewer.changed.clear()
-            frame = await session.lab.threads.draw(partial(self._frame, bench, hurried))
+            frame = await self._frame(bench, hurried)
             if frame:
                 self._shown.clear()
                 await self._socket.send_json({"content": frame, "view": bench.view.model_dump(exclude_defaults=True)})
                 await self._shown.wait()
             if hurried:
-                interval = max(_FASTEST_FRAME_SECONDS, len(session.lab.networks.viewers) / _FRAMES_PER_SECOND_IN_ALL)
-                await asyncio.sleep(began + interval - time.monotonic())
+                await asyncio.sleep(began + session.lab.threads.beat - time.monotonic())
             if bench.view.is_playing:
                 session.view = session.view.after(time.monotonic() - began)
             else:
@@ -129,7 +130,8 @@ class Live:
         viewer = self._session.viewer
         while not viewer.changed.is_set():
             try:
-                await asyncio.wait_for(viewer.changed.wait(), _CATCH_UP_SECONDS)
+                async with asyncio.timeout(_CATCH_UP_SECONDS):
+                    await viewer.changed.wait()
             except TimeoutError:
                 await self._session.catch_up()
 

@@ -1,0 +1,36 @@
+"""Long work rests while others are playing. All threads share one GIL, and it knows no priorities."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+_FREE_SECONDS = 0.04  # any ordinary job fits in this
+_STRETCH_SECONDS = 0.002
+
+
+class _Account(threading.local):
+    rest_per_second = 0.0
+    paid_until = 0.0  # on the thread's CPU clock
+
+
+_account = _Account()
+
+
+def courteously(work: Callable[[], T], rest_per_second: float) -> tuple[T, float]:
+    """The result, and the seconds of rest still owed for it."""
+    _account.rest_per_second, _account.paid_until = rest_per_second, time.thread_time() + _FREE_SECONDS
+    try:
+        return work(), rest_per_second * max(time.thread_time() - _account.paid_until, 0)
+    finally:
+        _account.rest_per_second = 0
+
+
+def giving_way(items: Iterable[T]) -> Iterator[T]:
+    """For a long loop in Python: takes its rest in short stretches between the items, not all at the end."""
+    for item in items:
+        yield item
+        if _account.rest_per_second and (worked := time.thread_time() - _account.paid_until) > _STRETCH_SECONDS:
+            time.sleep(_account.rest_per_second * worked)
+            _account.paid_until = time.thread_time()
