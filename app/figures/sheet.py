@@ -7,6 +7,10 @@ from typing import Any
 from app.figures.chart import Text
 
 
+class Proportion(float):
+    """A number that is written in per cent: 0.5 as 50%."""
+
+
 @dataclass(frozen=True)
 class Sheet:
     """In the title and the head a plain string is marked text, and is translated. In a row it is the user's own.

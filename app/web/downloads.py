@@ -13,10 +13,10 @@ import numpy as np
 from fastapi import Response
 
 from app.engine.messages import Message, Refusal, _
-from app.figures.sheet import Sheet
+from app.figures.sheet import Proportion, Sheet
 from app.web.language import Language
 
-TableFormat = Literal["csv", "xlsx"]
+TableFormat = Literal["csv", "tsv", "xlsx"]
 Cell = str | bool | int | float | None
 
 MEDIA_TYPES = {
@@ -27,6 +27,7 @@ MEDIA_TYPES = {
     "png": "image/png",
     "py": "text/x-python",
     "svg": "image/svg+xml",
+    "tsv": "text/tab-separated-values",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _MOST_ROWS, _MOST_COLUMNS, _TAB_NAME_BYTES = 1_048_576, 16_384, 2 * 31  # Excel's limits; it counts in UTF-16
@@ -44,7 +45,8 @@ def download(content: bytes | str, name: str, extension: str) -> Response:
 
 
 def download_tables(sheets: Sequence[Sheet], name: str, kind: TableFormat, language: Language) -> Response:
-    return download({"csv": as_csv, "xlsx": as_xlsx}[kind](sheets, language), name, kind)
+    writers = {"csv": as_csv, "tsv": as_tsv, "xlsx": as_xlsx}
+    return download(writers[kind](sheets, language), name, kind)
 
 
 def _cell(value: Any, language: Language) -> Cell:
@@ -67,22 +69,34 @@ def _lines(sheet: Sheet, language: Language) -> Iterator[list[Cell]]:
 def _csv_text(cell: Cell, language: Language) -> str | int | None:
     if isinstance(cell, str):
         return "'" + cell if _FORMULA.match(cell) else cell  # CSV has no other way to say "this is text"
+    if isinstance(cell, Proportion):
+        return language.exact(round(100 * cell, 12)) + "%"
     if isinstance(cell, float):
         return language.exact(cell)
     return None if cell is None else int(cell)
 
 
-def as_csv(sheets: Sequence[Sheet], language: Language) -> bytes:
+def _as_text(sheets: Sequence[Sheet], language: Language, delimiter: str) -> str:
     """One table is written bare, so that programs can read it. Several follow each other, each under its title."""
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=";" if language.decimal_mark == "," else ",")
+    writer = csv.writer(text, delimiter=delimiter)
     for number, sheet in enumerate(sheets):
         if number:
             writer.writerow([])
         if len(sheets) > 1:
             writer.writerow([_csv_text(language.say(sheet.title), language)])
         writer.writerows([_csv_text(cell, language) for cell in line] for line in _lines(sheet, language))
-    return text.getvalue().encode("utf-8-sig", "replace")  # without the byte order mark Excel garbles accents
+    return text.getvalue()
+
+
+def as_csv(sheets: Sequence[Sheet], language: Language) -> bytes:
+    text = _as_text(sheets, language, ";" if language.decimal_mark == "," else ",")
+    return text.encode("utf-8-sig", "replace")  # without the byte order mark Excel garbles accents
+
+
+def as_tsv(sheets: Sequence[Sheet], language: Language) -> bytes:
+    """What a spreadsheet takes from the clipboard."""
+    return _as_text(sheets, language, "\t").encode(errors="replace")
 
 
 def _tab_name(title: str, taken: list[str]) -> str:
@@ -102,7 +116,7 @@ def as_xlsx(sheets: Sequence[Sheet], language: Language) -> bytes:
 
     file, names = io.BytesIO(), list[str]()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True, "bottom": 1})
+        bold, percent = book.add_format({"bold": True, "bottom": 1}), book.add_format({"num_format": "0.0%"})
         for sheet in sheets:
             title, lines = language.say(sheet.title), list(_lines(sheet, language))
             if len(lines) > _MOST_ROWS or any(len(line) > _MOST_COLUMNS for line in lines):
@@ -111,7 +125,7 @@ def as_xlsx(sheets: Sequence[Sheet], language: Language) -> bytes:
             tab, head_rows = book.add_worksheet(names[-1]), min(len(sheet.head), 1)
             for row, line in enumerate(lines):
                 for column, cell in enumerate(line):
-                    look = bold if row < head_rows else None
+                    look = bold if row < head_rows else percent if isinstance(cell, Proportion) else None
                     if isinstance(cell, str):  # `write` would make formulas and links of it
                         tab.write_string(row, column, cell.encode(errors="replace").decode(), look)
                     else:

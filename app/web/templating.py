@@ -49,6 +49,7 @@ def environment(language: Language) -> Environment:
         name: getattr(language, name) for name in ("say", "exact", "number", "fixed", "count", "percent", "tick")
     }
     made.globals.update(_=_translator(language), language=language, languages=LANGUAGES.values())
+    made.globals["saver"] = vars(made.get_template("saver.html").module)["saver"]
     return made
 
 

@@ -1,4 +1,4 @@
-// The Arithmetic tab: arrow keys walk its phases, pointing at a part shows its lines, and its table can be copied.
+// The Arithmetic tab: arrow keys walk its phases, and pointing at a part shows its lines.
 import { send } from "./live.js";
 
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
@@ -24,25 +24,3 @@ function point({ target, pointerType }) {
 }
 
 document.addEventListener("pointerover", point);
-
-// navigator.clipboard is missing on plain HTTP; a copy event works everywhere.
-function copy(text) {
-  const fill = (event) => {
-    event.clipboardData.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", fill);
-  const copied = document.execCommand("copy");
-  document.removeEventListener("copy", fill);
-  return copied;
-}
-
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-copy]");
-  if (!button) return;
-  const rows = [...document.getElementById(button.dataset.copy).querySelectorAll("tr:not(.roles)")];
-  const textOf = (cell) => cell.dataset.text ?? cell.textContent.replaceAll("−", "-");
-  if (copy(rows.map((row) => [...row.cells].map(textOf).join("\t")).join("\n"))) {
-    document.getElementById("copied").textContent = button.dataset.done;
-  }
-});

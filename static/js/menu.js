@@ -9,7 +9,7 @@ document.addEventListener("keydown", (event) => {
   const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!menu || !move) return;
   event.preventDefault();
-  const items = [...menu.querySelectorAll(ITEM)];
+  const items = [...menu.querySelectorAll(ITEM)].filter((item) => item.checkVisibility());
   items.at(Math.max(items.indexOf(document.activeElement) + move, -1) % items.length).focus();
 });
 

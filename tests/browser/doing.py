@@ -27,3 +27,9 @@ def reads(page, reading, text):
 
 def has_status(page, text):
     expect(page.locator("#status .badge")).to_have_text(text)
+
+
+def downloaded(page, selector):
+    with page.expect_download() as waiting:
+        page.click(selector)
+    return waiting.value.path().read_bytes()

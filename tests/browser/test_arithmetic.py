@@ -100,8 +100,9 @@ def test_the_table_is_copied_over_plain_http(example):
     page.click("#epoch")
     page.click("#show-table")
     expect(page.locator("#trace tbody tr")).to_have_count(4)
-    page.click("#copy-trace")
-    expect(page.locator("#copied")).to_have_text("Copied")
+    page.click("#save-trace")
+    page.click("#save-copy")
+    expect(page.locator("#saved")).to_have_text("Copied")
     page.evaluate("document.body.append(Object.assign(document.createElement('textarea'), {id: 'sheet'}))")
     page.locator("#sheet").press("Control+V")
     rows = [row.split("\t") for row in page.input_value("#sheet").splitlines()]

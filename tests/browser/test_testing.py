@@ -35,14 +35,16 @@ def test_from_a_semicolon_decimal_comma_file_to_a_classified_test_file(visit):
     upload(page, "#test-file", TEST)
     expect(page.locator("#hit-rate")).to_have_text("66,7%")
     expect(page.locator(".testing .confusion td")).to_have_text(["1", "1", "0", "1"])
-    page.click("#copy-answers")
+    page.click("#save-test-table")
+    page.click("#save-copy")
+    expect(page.locator("#saved")).to_have_text("Copiado")
     page.click("#test-paste summary")
     page.press("#test-text", "Control+v")
     assert [line.split("\t") for line in page.input_value("#test-text").splitlines()] == [
         ["amostra", "acidez", "pureza", "desejada", "y", "resposta", "acerto"],
-        ["1", "0,5000", "9,7500", "'=leve", "0", "'=leve", "1"],
-        ["2", "8,5000", "1,2500", "pesado", "1", "pesado", "1"],
-        ["3", "9,5000", "2,5000", "'=leve", "1", "pesado", "0"],
+        ["1", "0,5", "9,75", "'=leve", "0", "'=leve", "1"],
+        ["2", "8,5", "1,25", "pesado", "1", "pesado", "1"],
+        ["3", "9,5", "2,5", "'=leve", "1", "pesado", "0"],
     ]
 
 

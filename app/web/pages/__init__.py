@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from app.web.pages import data, data_set, explorers, exports, lab, live, models, my_networks, preferences, units
+from app.web.pages import data, data_set, explorers, exports, lab, live, models, my_networks, preferences, saving, units
 from app.web.pages.making import routes as making
 from app.web.pages.onlooking import routes as onlooking
 from app.web.pages.testing import upload as test_files
@@ -22,5 +22,6 @@ for _part in (
     exports,
     units,
     onlooking,
+    saving,
 ):
     router.include_router(_part.router)

@@ -2,6 +2,7 @@
 
 from propcache.api import cached_property
 
+from app.figures.chart_tables import ChartTable, tables_of
 from app.lab.analyses.following import Finding, finding_for
 from app.lab.analyses.registry import analyses_for
 from app.lab.analyses.report import Analysis, Report
@@ -26,3 +27,8 @@ class AnalysisTab(Panel):
     @property
     def report(self) -> Report | None:
         return self.finding.report if isinstance(self.finding.report, Report) else None
+
+    @property
+    def tables(self) -> list[ChartTable]:
+        charts = self.report.charts if self.report else []
+        return [table for chart in charts for table in tables_of(chart, self.bench.room.cells)]

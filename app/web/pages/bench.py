@@ -47,6 +47,17 @@ class Onlooking:
 
 
 @dataclass(frozen=True)
+class Room:
+    """How far tables may grow beyond their usual page."""
+
+    cells: int = 0
+    columns: int = 0
+
+    def rows(self, usual: int, width: int) -> int:
+        return max(usual, self.cells // width)
+
+
+@dataclass(frozen=True)
 class Bench:
     networks: tuple[Network, ...]
     language: Language
@@ -59,6 +70,7 @@ class Bench:
     own_sets: tuple[tuple[str, str], ...] = ()  # (id, name) of the workspace's data sets
     onlooking: Onlooking | None = None
     coarse: bool = False  # one of a stream of frames, on a crowded server
+    room: Room = field(default_factory=Room)
 
     @property
     def read_only(self) -> bool:

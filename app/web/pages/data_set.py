@@ -16,16 +16,20 @@ from app.data.table import Table
 from app.data.windows import usual_window
 from app.engine.messages import Conflict, Refusal
 from app.engine.registry import MODELS
+from app.figures.sheet import Sheet
+from app.lab.analyses.report import verbatim
 from app.lab.dataset_records import StoredSet
 from app.lab.datasets import not_found
 from app.lab.making import likely_model
 from app.lab.requests import Name, NewNetwork
 from app.lab.service import Lab
 from app.lab.validation import refusing
-from app.web.access import TheLab, Visitor, Workspace
+from app.web.access import TheLab, Tongue, Visitor, Workspace
+from app.web.downloads import download_tables
 from app.web.language import read_number
 from app.web.pages.excerpt import Excerpt
 from app.web.pages.layout_form import USES, LayoutForm
+from app.web.pages.saving import Format
 from app.web.templating import page, root_of
 
 router = APIRouter(prefix="/data/sets")
@@ -85,6 +89,17 @@ async def set_page(dataset_id: str, request: Request, lab: TheLab, visitor: Visi
     stored, table = await lab.datasets.get(visitor, dataset_id), await lab.datasets.table(visitor, dataset_id)
     form = LayoutForm.of_layout(stored.layout)
     return await lab.threads.answer(partial(_show, request, "data/set.html", stored, table, form, FormData()))
+
+
+@router.get("/{dataset_id}/table")
+async def whole_table(dataset_id: str, kind: Format, lab: TheLab, workspace: Workspace, language: Tongue) -> Response:
+    stored, table = await lab.datasets.get(workspace, dataset_id), await lab.datasets.table(workspace, dataset_id)
+
+    def write() -> Response:
+        sheet = Sheet(verbatim(stored.name), [verbatim(name) for name in table.names], table.rows())
+        return download_tables([sheet], stored.name, kind, language)
+
+    return await lab.datasets.in_turn(write)
 
 
 async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form: LayoutForm) -> StoredSet:

@@ -11,6 +11,7 @@ from app.web.pages.exports import ExportMenu
 from app.web.pages.facts import Facts
 from app.web.pages.inspector import Inspector
 from app.web.pages.panels import Controls, Notice, Panel, Progress, Setup, Status
+from app.web.pages.saving import WholeTab
 from app.web.pages.tabs import TABS, TabBar, open_tab
 from app.web.pages.workbench.registry import WORKBENCH
 
@@ -44,6 +45,7 @@ def _lab(bench: Bench) -> dict[str, Figure]:
         "inspector": Inspector(bench),
         "tab-bar": TabBar(bench),
         "tab": TABS[open_tab(bench)].figure(bench),
+        "whole-tab": WholeTab(bench),
         "notice": Notice(bench),
     }
 

@@ -55,6 +55,10 @@ class WeightsTab(Panel):
     }
 
     @property
+    def most_columns(self) -> int:
+        return max(PAGE, self.bench.room.columns)
+
+    @property
     def threshold(self) -> bool:
         return shows_threshold(self.network)
 
@@ -66,7 +70,8 @@ class WeightsTab(Panel):
             if values.ndim == 2:
                 bias = column_beside(weights, name)
                 biases = weights[bias] * shown_sign(self.network, bias) if bias else None
-                spans = window(view.first_neuron, len(values), PAGE), window(view.first_source, values.shape[1], PAGE)
+                columns = window(view.first_source, values.shape[1], self.most_columns)
+                spans = window(view.first_neuron, len(values), self.bench.room.rows(PAGE, len(columns) + 2)), columns
                 tables.append(
                     WeightTable(name, values, bias, biases, *spans, reads_inputs(self.network, weights, name))
                 )
@@ -78,13 +83,15 @@ class WeightsTab(Panel):
     @property
     def scaled_inputs(self) -> list[tuple[Message, float, float]]:
         scaler, names = self.network.data.input_scaler, self.network.data.split.feature_names
-        visible = range(0) if scaler.is_identity else window(self.view.first_source, len(names), PAGE)
+        visible = range(0) if scaler.is_identity else window(self.view.first_source, len(names), self.most_columns)
         return [(names[column], scaler.offset[column], scaler.unit[column]) for column in visible]
 
     @property
     def scaled_outputs(self) -> list[tuple[int, float, float]]:
         scaler = self.network.data.target_scaler
-        visible = range(0) if scaler.is_identity else window(self.view.first_neuron, len(scaler.unit), PAGE)
+        visible = (
+            range(0) if scaler.is_identity else window(self.view.first_neuron, len(scaler.unit), self.most_columns)
+        )
         return [(column, scaler.offset[column], scaler.unit[column]) for column in visible]
 
 
@@ -102,7 +109,21 @@ class OutputRow:
 
 class OutputsTab(Panel):
     template = "lab/outputs.html"
-    part_names, page, most_columns = PART_NAMES, ROWS_PER_PAGE, MOST_COLUMNS
+    part_names = PART_NAMES
+
+    @property
+    def most_columns(self) -> int:
+        return max(MOST_COLUMNS, self.bench.room.columns)
+
+    @property
+    def widths(self) -> list[int]:
+        """Of the inputs, the targets and the outputs."""
+        split = self.network.data.split
+        return [split.inputs.shape[1], *[split.targets.values.shape[1]] * 2]
+
+    @property
+    def page(self) -> int:
+        return self.bench.room.rows(ROWS_PER_PAGE, sum(min(it, self.most_columns) for it in self.widths) + 3)
 
     @property
     def confusions(self) -> dict[str, Confusion]:
@@ -116,17 +137,17 @@ class OutputsTab(Panel):
     @property
     def rows(self) -> list[OutputRow]:
         data, split, targets = self.network.data, self.network.data.split, self.network.data.split.targets
-        visible = list(window(self.view.first_row, len(split.rows), ROWS_PER_PAGE))
+        visible = list(window(self.view.first_row, len(split.rows), self.page))
         answers, values = self.network.run.respond(data.examples.inputs[visible]), targets.values[visible]
         labels: list[Any] = [None] * len(visible)
-        wanted, right = values[:, :MOST_COLUMNS].tolist(), [True] * len(visible)
+        wanted, right = values[:, : self.most_columns].tolist(), [True] * len(visible)
         if targets.are_classes:
             rounded = data.rounded(answers)
             labels, right = targets.labels(rounded), (rounded == values).all(axis=1).tolist()
             wanted = [[label] for label in targets.labels(values)]
-        outputs = data.decode(answers)[:, :MOST_COLUMNS].tolist()
+        outputs = data.decode(answers)[:, : self.most_columns].tolist()
         parts = [next(part for part, span in data.examples.parts.items() if row < span.stop) for row in visible]
-        inputs, numbers = split.inputs[visible, :MOST_COLUMNS].tolist(), (split.rows[visible] + 1).tolist()
+        inputs, numbers = split.inputs[visible, : self.most_columns].tolist(), (split.rows[visible] + 1).tolist()
         return list(map(OutputRow, visible, numbers, parts, inputs, wanted, outputs, labels, right))
 
 
@@ -137,7 +158,7 @@ class HistoryTab(Panel):
     @property
     def changes(self) -> list[tuple[int, ChangeMade]]:
         """The latest ones, numbered from 1."""
-        return list(enumerate(changes_of(self.network), 1))[-30:]
+        return list(enumerate(changes_of(self.network), 1))[-self.bench.room.rows(30, 3) :]
 
     def setting_name(self, name: str) -> str:
         return shown(self.network.model.settings_class, name).label
@@ -156,8 +177,10 @@ class HistoryTab(Panel):
 
     @property
     def errors(self) -> list[tuple[int, list[float]]]:
-        """At the epochs 0, 1, 2, 5, 10, 20, ... and now, the newest first."""
+        """At the epochs 0, 1, 2, 5, 10, 20, ... and now, the newest first; or, with room, at all that are kept."""
         epochs, errors = self.network.run.curve_until_now()
         marks = np.outer(10 ** np.arange(10), [1, 2, 5]).ravel()
         visible = np.unique([0, *np.searchsorted(epochs, marks[marks < epochs[-1]]), len(epochs) - 1])[::-1]
+        if len(epochs) <= self.bench.room.rows(0, len(errors) + 1):
+            visible = np.arange(len(epochs))
         return [(int(epochs[at]), [float(part[at]) for part in errors.values()]) for at in visible]

@@ -36,7 +36,11 @@ def competes(network: Network) -> bool:
 
 class UnitsTab(Panel):
     template = "lab/units.html"
-    page, most_classes = ROWS_PER_PAGE, MOST_CLASSES
+    most_classes = MOST_CLASSES
+
+    @property
+    def page(self) -> int:
+        return self.bench.room.rows(ROWS_PER_PAGE, 5)
 
     @cached_property
     def census(self) -> Census:
@@ -61,12 +65,12 @@ class UnitsTab(Panel):
         names = census.class_names[:MOST_CLASSES] if census.model.named_by_classes else []
         return [(name, self.listed((census.votes[:, at].nonzero()[0] + 1).tolist())) for at, name in enumerate(names)]
 
-    @staticmethod
-    def listed(numbers: list[int]) -> str:
+    def listed(self, numbers: list[int]) -> str:
         """1–4, 7, 9"""
         runs = [[it for _, it in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-        texts = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:_MOST_LISTED]]
-        return ", ".join(texts + ["…"] * (len(runs) > _MOST_LISTED))
+        most = self.bench.room.rows(_MOST_LISTED, 15)
+        texts = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:most]]
+        return ", ".join(texts + ["…"] * (len(runs) > most))
 
 
 async def retrace(session: Session, message: Message) -> None:

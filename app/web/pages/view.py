@@ -52,6 +52,7 @@ class View(Strict):
     phase: Index | None = None  # of the arithmetic; None shows them all
     first_line: Index = 0
     pointed: Short | None = None  # the part under the pointer
+    whole: Annotated[int, Field(ge=1)] | None = None  # a new number asks for the open tab without its pages
     table: bool = False  # the arithmetic as a trace table
     table_steps: Annotated[int, Field(ge=1, le=MAX_TABLE_STEPS)] = 12
 

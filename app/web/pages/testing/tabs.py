@@ -81,7 +81,8 @@ class _Trial(Panel, ABC):
 
     @property
     def page(self) -> int:
-        return ROWS_PER_PAGE if self.bench.is_training else max(ROWS_PER_PAGE, _CELLS // len(self.columns) // 50 * 50)
+        usual = ROWS_PER_PAGE if self.bench.is_training else max(ROWS_PER_PAGE, _CELLS // len(self.columns) // 50 * 50)
+        return self.bench.room.rows(usual, len(self.columns))
 
     @property
     def rows(self) -> range:

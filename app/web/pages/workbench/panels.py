@@ -200,7 +200,7 @@ class RecallTab(Workbench, ArithmeticTab):
     @property
     def changes(self) -> list[ChangeRow]:
         recall = self.trial.recall
-        visible = window(self.view.first_row, len(recall.changes), 25)
+        visible = window(self.view.first_row, len(recall.changes), self.bench.room.rows(25, 5))
         return [
             ChangeRow(
                 update,
