@@ -111,6 +111,20 @@ def test_other_files_are_refused(api, content):
     assert "JSON" in response.json()["detail"]
 
 
+@pytest.mark.parametrize(
+    ("field", "value", "named"),
+    [
+        ("changes", lambda: [0] * 3_000_000, "more than 3000000 items"),
+        ("stop", lambda: dict.fromkeys(map(str, range(20_001)), 0), "more than 20000 fields"),
+        ("changes", lambda: [{"step": 0, "epoch": 0}] * 2001, "at most 2000 items"),
+        ("first_settings", lambda: {"hidden": json.loads("[" * 300 + "]" * 300)}, "hidden[0]"),
+    ],
+)
+def test_a_file_past_a_limit_is_told_which(api, field, value, named):
+    response = send(api, json.loads(exported("mlp")) | {field: value()})
+    assert (response.status_code, named in response.json()["detail"]) == (422, True)
+
+
 def test_a_file_cut_short_is_refused_in_the_users_language(api):
     response = send(api, exported("mlp")[:500], **{"Accept-Language": "pt-BR"})
     assert "cortado: veja a linha 1" in response.json()["detail"]

@@ -58,7 +58,9 @@ def _layered(model: Layered[Any], run: Run) -> Listing:
     activations, lines, constants = {}, [], dict[str, Any]()
     for number, layer in enumerate(plain_layers(model, run), 1):
         name, y = layer.activation.name.lower(), f"x @ W{number}.T + b{number}"
-        if layer.activation != Activation.LINEAR:
+        if layer.activation == Activation.TANH and model.neurons.slope == 1:
+            y = f"np.tanh({y})"
+        elif layer.activation != Activation.LINEAR:
             activations[name], y = (
                 function(f"{name}(net)", *_activation(layer.activation, model.neurons)),
                 f"{name}({y})",

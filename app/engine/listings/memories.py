@@ -57,6 +57,7 @@ def _hopfield(model: Hopfield, run: Run) -> Listing:
     ends = "seen[-1:]" if "order" in constants else "seen"
     recall = function(
         "recall(probe)",
+        '"""Units take the sign of their net until the state repeats."""',
         "state, seen = probe.copy(), []" if model.low < 0 else "state, seen = (probe + 1) / 2, []",
         f"while state.tolist() not in {ends} and len(seen) < {MOST_ROUNDS}:",
         "    seen.append(state.tolist())",

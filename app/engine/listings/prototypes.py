@@ -7,6 +7,7 @@ import numpy as np
 from app.engine.listings.layers import SQUARED_DISTANCES
 from app.engine.listings.listing import Listing, function, listing_of
 from app.engine.prototypes.art import Art
+from app.engine.prototypes.kohonen import Kohonen
 from app.engine.prototypes.model import NO_UNIT, Competing, Prototypes
 from app.engine.prototypes.resonance import SLACK
 from app.engine.run import Run
@@ -18,7 +19,8 @@ def _with_outputs(model: Competing[Any], run: Run, functions: list[str], constan
     if np.array_equal(outputs, np.eye(len(units))):
         told, line = "1 for the winner and 0 for the rest.", f"1.0 * (winners(x)[:, None] == np.arange({len(units)}))"
     else:
-        told, line = "Each unit has its own answer.", "answers[winners(x)]"
+        told = "The winner's row and column on the grid." if isinstance(model, Kohonen) else "The winner's answer."
+        line = "answers[winners(x)]"
         constants = constants | {"answers": outputs}
     return Listing([*functions, function("respond(x)", f'"""{told}"""', f"return {line}")], constants)
 

@@ -26,6 +26,8 @@ from app.lab.timeline import MAX_CHANGES
 FORMAT: Final = "somalab-network"
 VERSION: Final = 1
 MOST_VALUES = 25_000_000  # in all of a file's arrays, once unpacked
+MOST_ITEMS = 3_000_000  # in its JSON lists and objects, which take far more memory than their text
+MOST_FIELDS = 20_000  # in one object: each unknown one would cost a finding
 _LONGEST_LIST = 20_000
 
 T = TypeVar("T")
@@ -48,8 +50,9 @@ class Array(Strict):
     ]
 
     @classmethod
-    def of(cls, array: Floats) -> Self:
-        if array.size <= _LONGEST_LIST:
+    def of(cls, array: Floats, among: int = 0) -> Self:
+        """It is packed if it is long, or one of several that hold many numbers `among` them."""
+        if max(array.size, among) <= _LONGEST_LIST:
             return cls(shape=list(array.shape), values=array.ravel().tolist())
         packed = zlib.compress(array.astype("<f8").tobytes(), 1)
         return cls(shape=list(array.shape), values=base64.b64encode(packed).decode())
@@ -168,14 +171,28 @@ class Document(Strict):
         return sum(array.size for array in (*columns, *arrays, self.curve))
 
 
-def parsed(content: bytes | str) -> dict[str, Any]:
+def _within_limit(fields: dict[str, Any]) -> dict[str, Any]:
+    if sum(1 + (len(it) if isinstance(it, dict) else 0) for it in fields.values()) > MOST_FIELDS:
+        raise Refusal(
+            _("This file has an object of more than %(limit)s fields, which is the limit."), limit=MOST_FIELDS
+        )
+    return fields
+
+
+def parsed(content: bytes) -> dict[str, Any]:
     """The JSON of a file that claims to be ours, in a version that we read."""
+    if sum(map(content.count, b",[{")) > MOST_ITEMS:
+        raise Refusal(_("This file lists more than %(limit)s items, which is the limit."), limit=MOST_ITEMS)
     try:
-        found = json.loads(content)
+        found = json.loads(content, object_hook=_within_limit)
     except json.JSONDecodeError as error:
         text = _("This file is not JSON, or it has been cut short: see line %(line)s, column %(column)s.")
         raise Refusal(text, line=error.lineno, column=error.colno) from None
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise Refusal(_("This file's JSON is nested far deeper than a network's.")) from None
+    except Refusal:
+        raise
+    except ValueError:
         found = None
     if not isinstance(found, dict) or found.get("format") != FORMAT:
         raise Refusal(_("This is not a Soma Lab network: its format must be “%(name)s”. Export as JSON."), name=FORMAT)

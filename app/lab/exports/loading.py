@@ -42,7 +42,7 @@ def _as_damage() -> Iterator[None]:
         raise Refusal(_("This file is damaged. %(cause)s"), cause=refusal.message) from None
 
 
-def read_document(content: bytes | str) -> Document:
+def read_document(content: bytes) -> Document:
     found = parsed(content)
     with _as_damage(), refusing():
         document = Document.model_validate(found)
@@ -118,5 +118,5 @@ def network_from(document: Document, shelf: Shelf) -> Network:
     return network
 
 
-def from_json(content: bytes | str, shelf: Shelf) -> Network:
+def from_json(content: bytes, shelf: Shelf) -> Network:
     return network_from(read_document(content), shelf)

@@ -41,6 +41,8 @@ class Past:
         self._steps = [change.step for change in document.changes]
         self.models = [first]  # in force after so many changes
         self._changes = [self._change(change, f"changes[{at}]") for at, change in enumerate(document.changes)]
+        injured = {part: kind for change in document.changes for part, kind in (change.lesions or {}).items()}
+        first.injure(first.blank(), {}, injured)  # all at once, since one costs as much
         self._most_showings = 1 + max(model.max_repeats for model in self.models)
 
     def _change(self, saved: SavedChange, field: str) -> Change:
@@ -58,8 +60,6 @@ class Past:
             require(f"{field}.weights.{name}", name in self._weights)
             # An array that grows is measured when the change is applied.
             require(f"{field}.weights.{name}", max(cells)[0] < (self._first_arrays[name].size or 2**31))
-        if saved.lesions:
-            model.injure(model.blank(), {}, saved.lesions)
         if saved.stored is not None or saved.forgotten is not None:
             require(field, "patterns" in self._first_arrays and sum(it is not None for it in fields.values()) == 3)
         if saved.stored is not None:
@@ -114,9 +114,12 @@ def replay_changes(network: Network) -> None:
     twin.run.curve = twin.run.curve.copy()
     twin.go_to(twin.timeline.checkpoints[0])
     for index, change in enumerate(network.timeline.changes):
+        if time.monotonic() > deadline:
+            return
         start = max(point for point in network.timeline.checkpoints if point.applied <= index)
         if (start.step, start.applied) > (twin.run.step, twin.applied):
             twin.timeline = network.timeline.copy()
             twin.go_to(start)
+        twin.timeline.changes = network.timeline.changes[: index + 1]  # or all at one step would go in one slice
         while time.monotonic() < deadline and not twin.work(Goal(until_step=change.step), 0.02):
             pass

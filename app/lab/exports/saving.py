@@ -14,12 +14,13 @@ _CHECKPOINT_VALUES = 2_000_000
 
 def _data(dataset: Dataset) -> dict[str, Any]:
     table, layout = table_of(dataset)
-    columns = [{"name": it.name, "cells": Array.of(it.values), "texts": it.texts} for it in table.columns]
+    cells = table.row_count * len(table.columns)
+    columns = [{"name": it.name, "cells": Array.of(it.values, cells), "texts": it.texts} for it in table.columns]
     return {"columns": columns, "has_header": table.has_header, "layout": layout}
 
 
-def _moment(moment: Moment, applied: int) -> dict[str, Any]:
-    arrays = {name: Array.of(moment.arrays[name]) for name in sorted(moment.arrays)}
+def _moment(moment: Moment, applied: int, among: int = 0) -> dict[str, Any]:
+    arrays = {name: Array.of(moment.arrays[name], among) for name in sorted(moment.arrays)}
     return vars(moment) | {"applied": applied, "arrays": arrays}
 
 
@@ -27,9 +28,10 @@ def _checkpoints(network: Network) -> list[dict[str, Any]]:
     """A huge network keeps only the two that replay cannot stand in for, so that its file can still be uploaded."""
     timeline = network.timeline
     kept = [(timeline.moment(checkpoint), checkpoint.applied) for checkpoint in timeline.checkpoints]
-    if sum(array.size for moment, _applied in kept for array in moment.arrays.values()) > _CHECKPOINT_VALUES:
+    values = sum(array.size for moment, _applied in kept for array in moment.arrays.values())
+    if values > _CHECKPOINT_VALUES:
         kept = kept[:1] + (kept[1:][-1:] if network.is_in_the_past else [])
-    return [_moment(*checkpoint) for checkpoint in kept]
+    return [_moment(*checkpoint, values) for checkpoint in kept]
 
 
 def as_json(network: Network) -> bytes:
