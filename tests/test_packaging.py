@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 FOLDERS = {
     "templates": "app/templates",
     "static": "app/static",
-    **{name: name for name in ("app/locale", "app/store/migrations", "app/data/bundled")},
+    **{name: name for name in ("app/locale", "app/lessons", "app/store/migrations", "app/data/bundled")},
 }
 
 

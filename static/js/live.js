@@ -4,6 +4,8 @@ const page = document.getElementById("page");
 const offline = document.getElementById("offline");
 let view = JSON.parse(page.dataset.view);
 let stored = page.firstElementChild ? Promise.resolve() : null;
+let staying = false;
+const echoes = [];
 
 // A page that only shows a recipe has it stored by its first action.
 async function store() {
@@ -20,6 +22,19 @@ export async function send(command) {
   htmx.trigger(sender, "command");
 }
 
+// Resolves once the server has carried out every command sent so far, or the connection is lost.
+export async function settled() {
+  if (!stored) return;
+  await stored;
+  if (!stored) return;
+  await new Promise((resolve) => send({ do: "echo", number: echoes.push(resolve) - 1 }));
+}
+
+// For a page that deletes its own network, and knows where to go next.
+export function stay() {
+  staying = true;
+}
+
 document.addEventListener("htmx:ws:before:message:outgoing", ({ detail: { message } }) => {
   message.data = JSON.stringify(message.values.command);
 });
@@ -31,13 +46,15 @@ document.addEventListener("htmx:ws:after:connection", ({ detail: { connection } 
 });
 
 document.addEventListener("htmx:ws:close", ({ detail: { code } }) => {
-  offline.hidden = document.hidden || code === 1000;
+  offline.hidden = document.hidden || code === 1000 || staying;
+  for (const resolve of echoes) resolve();
 });
 
 document.addEventListener("htmx:ws:after:message:incoming", async ({ detail: { connection, message } }) => {
   const { socket } = connection;
   const frame = await message.json();
-  if (frame.go) return location.assign(frame.go);
+  if ("echo" in frame) return echoes[frame.echo]();
+  if (frame.go) return staying || location.assign(frame.go);
   view = frame.view;
   document.dispatchEvent(new Event("frame"));
   requestAnimationFrame(() => {

@@ -12,6 +12,8 @@ from app.engine.hebbian.linsker import Linsker
 from app.engine.messages import _
 from app.engine.prototypes.model import Competing
 from app.engine.run import Run
+from app.lab.analyses.registry import analyse
+from app.lab.analyses.report import Asked
 from app.lab.network import Network
 from app.lab.patterns import memory_of
 from app.lab.recipe import weight_arrays
@@ -51,6 +53,14 @@ def _centre_surround(network: Network) -> int | None:
     return int(np.count_nonzero(network.model.kinds(network.run))) if isinstance(network.model, Linsker) else None
 
 
+def _cut_neurons(network: Network) -> int:
+    return sum(part.startswith("n") and kind == "cut" for part, kind in network.run.lesions.items())
+
+
+def _recalled(network: Network) -> float | None:
+    return analyse(network, "recall_noise", Asked()).values.get("recalled")
+
+
 def hand_edits(network: Network, given: GivenWeights = None) -> int:
     """Restart folds early edits into the first weights, so a start that is neither drawn nor `given` counts as one."""
     model = network.recipe.restore_model(network.data.split, network.first_settings)
@@ -87,7 +97,9 @@ MEASURES = {
     "hidden_layers": Measure(_("Hidden layers"), lambda network: len(_hidden_layers(network))),
     "hand_edits": Measure(_("Edits of weights by hand"), hand_edits),
     "lesions": Measure(_("Parts cut or frozen"), lambda network: len(network.run.lesions)),
+    "cut_neurons": Measure(_("Neurons cut"), _cut_neurons),
     "patterns": Measure(_("Stored patterns"), lambda network: len(memory_of(network).held(network.run).patterns)),
+    "recalled": Measure(_("Patterns that come back intact"), _recalled, is_share=True),
     "units": Measure(_("Units"), lambda network: None if (hits := _hits(network)) is None else len(hits)),
     "dead_units": Measure(_("Dead units"), lambda network: None if (hits := _hits(network)) is None else hits.count(0)),
     "psnr": Measure("PSNR (dB)", _compression("psnr")),

@@ -12,13 +12,22 @@ from app.lab.network import Network
 from app.lab.requests import Steps
 
 Closeness = Literal["right", "near", "wrong_sign", "wrong"]
+Tolerance = Annotated[float, Field(ge=0)]
 _NEAR = 10  # tolerances
+
+
+def closeness(typed: float, answer: float, within: float) -> Closeness:
+    if matches(typed, answer, within):
+        return "right"
+    if matches(-typed, answer, within):
+        return "wrong_sign"
+    return "near" if matches(typed, answer, min(_NEAR * within, abs(answer) / _NEAR)) else "wrong"
 
 
 class TypedNumber(Quantity):
     after: Annotated[Steps | None, Field(description="Measured on a copy that has gone this much further.")] = None
     change: Annotated[bool, Field(description="Asks how much those steps change it.")] = False
-    within: Annotated[float, Field(ge=0)] = 0.001
+    within: Tolerance = 0.001
 
     def _number_in(self, subject: Subject) -> float:
         value = np.ravel(self.value_in(subject))
@@ -35,9 +44,4 @@ class TypedNumber(Quantity):
         return self._number_in(later) - (self._number_in(subject) if self.change else 0)
 
     def judge(self, typed: float, subject: Subject) -> Closeness:
-        answer = self.answer_in(subject)
-        if matches(typed, answer, self.within):
-            return "right"
-        if matches(-typed, answer, self.within):
-            return "wrong_sign"
-        return "near" if matches(typed, answer, min(_NEAR * self.within, abs(answer) / _NEAR)) else "wrong"
+        return closeness(typed, self.answer_in(subject), self.within)

@@ -7,7 +7,8 @@ import numpy as np
 from app.engine.messages import Message, Refusal, _
 from app.lab.checks.check import Finding, matches
 from app.lab.checks.quantity import Subject
-from app.lab.lessons.lesson import Number, Part, Task
+from app.lab.checks.typed import closeness
+from app.lab.lessons.lesson import MeasuredNumber, Number, Part, Task
 from app.lab.lessons.prose import Words
 from app.lab.network import Network
 
@@ -15,6 +16,7 @@ _CLOSE_CALLS = {
     "near": _("Close. Keep more decimals in the steps between."),
     "wrong_sign": _("The size is right, but not the sign."),
 }
+_BY_HAND = Message(_("The network is to learn this by itself. Reset it, and leave its weights alone."))
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,23 @@ def _is_another_problem(part: Part, own: Subject, prepared: Subject) -> bool:
     return own.recipe.model != prepared.recipe.model or not same_data
 
 
-def _number_hint(task: Task, number: Number, typed: float, subject: Subject) -> Verdict | None:
-    closeness = number.judge(typed, subject)
-    if closeness == "right":
+def _wrong_number(task: Task, number: Number, typed: float, own: Subject, prepared: Subject) -> Verdict | None:
+    if isinstance(number, MeasuredNumber):
+        how_close = number.judge(typed, own if number.of == "yours" else prepared)
+    else:
+        how_close = closeness(typed, number.value, number.within)
+    if how_close == "right":
         return None
-    for mistake in (it for it in number.mistakes if matches(typed, it.value, number.within)):
+    for mistake in (it for it in task.mistakes if matches(typed, it.value, number.within)):
         return Verdict(False, mistake.hint)
-    return Verdict(False, Message(_CLOSE_CALLS[closeness]) if closeness in _CLOSE_CALLS else task.hint)
+    return Verdict(False, Message(_CLOSE_CALLS[how_close]) if how_close in _CLOSE_CALLS else task.hint)
 
 
 def _wrong_answer(task: Task, answer: float | None, own: Subject, prepared: Subject) -> Verdict | None:
     if task.number:
         if answer is None:
             raise Refusal(_("Type a number first."))
-        return _number_hint(task, task.number, answer, own if task.number.of == "yours" else prepared)
+        return _wrong_number(task, task.number, answer, own, prepared)
     if task.options:
         if answer is None or answer not in range(len(task.options)):
             raise Refusal(_("Choose one of the %(count)s options first."), count=len(task.options))
@@ -60,10 +65,10 @@ def _wrong_answer(task: Task, answer: float | None, own: Subject, prepared: Subj
 
 def judge(part: Part, task: Task, answer: float | None, own: Subject, prepared: Subject) -> Verdict:
     """`answer` is a typed number, or an option's place from 0. `own` is the student's network, as it is now."""
-    uses_own = task.goals or (task.number and task.number.of == "yours")
+    uses_own = task.goals or (isinstance(task.number, MeasuredNumber) and task.number.of == "yours")
     if uses_own and _is_another_problem(part, own, prepared):
         return Verdict(False, Message(_("This is no longer the lesson's model and data. Reset the network.")))
     findings = [goal.on(own, part.network.weights if part.network else None) for goal in task.goals]
     for goal in (goal for goal, finding in zip(task.goals, findings, strict=True) if not finding.met):
-        return Verdict(False, goal.hint or task.hint, findings)
+        return Verdict(False, goal.hint or (_BY_HAND if goal.measure == "hand_edits" else task.hint), findings)
     return _wrong_answer(task, answer, own, prepared) or Verdict(True, task.explanation, findings)

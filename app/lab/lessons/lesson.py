@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from app.data.built_in import BUILT_IN
 from app.data.choice import DataChoice
@@ -11,7 +11,7 @@ from app.engine.registry import model_named
 from app.engine.settings import Strict
 from app.engine.stopping import StopRules
 from app.lab.checks.check import Check
-from app.lab.checks.typed import TypedNumber
+from app.lab.checks.typed import Tolerance, TypedNumber
 from app.lab.lessons.prose import Words
 from app.lab.requests import Edit, InlineData, NewNetwork, Steps
 from app.lab.validation import refusing
@@ -29,10 +29,20 @@ class Mistake(Strict):
     hint: Words
 
 
-class Number(TypedNumber):
+class MeasuredNumber(TypedNumber):
     of: Literal["prepared", "yours"] = "prepared"  # as the lesson gave it, or as the student has it now
     knobs: Knobs = {}  # noqa: RUF012 (of a prepared explorer; pydantic copies defaults)
-    mistakes: list[Mistake] = []  # noqa: RUF012
+
+
+class FixedNumber(Strict):
+    value: float
+    within: Tolerance = 0.001
+
+
+Number = Annotated[
+    Annotated[MeasuredNumber, Tag("<measured>")] | Annotated[FixedNumber, Tag("<fixed>")],
+    Discriminator(lambda given: "<fixed>" if isinstance(given, dict) and "value" in given else "<measured>"),
+]
 
 
 class Option(Strict):
@@ -57,6 +67,7 @@ class Task(Strict):
     text: Words
     goals: list[Goal] = []  # noqa: RUF012
     number: Number | None = None
+    mistakes: list[Mistake] = []  # noqa: RUF012 (wrong numbers that have a hint of their own)
     options: list[Option] = []  # noqa: RUF012
     hint: Words | None = None
     explanation: Words | None = None
@@ -83,6 +94,7 @@ class Part(Strict):
     title: Words
     text: Words
     network: NewNetwork | None = None
+    opened: bool = False  # as the lab first shows it: a memory has its patterns stored
     explorer: Literal["neuron", "activations"] | None = None
     controls: Annotated[list[str], Field(max_length=8)] = []  # noqa: RUF012 (such as "settings.momentum")
     view: dict[str, Any] = {}  # noqa: RUF012 (how the page opens, such as its tab)

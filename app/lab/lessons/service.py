@@ -11,7 +11,7 @@ from app.lab.checks.quantity import Explored, Subject
 from app.lab.explorers.registry import EXPLORERS
 from app.lab.lessons.catalogue import Catalogue, Fault
 from app.lab.lessons.judging import Verdict, judge
-from app.lab.lessons.lesson import Lesson, Part
+from app.lab.lessons.lesson import Lesson, MeasuredNumber, Part
 from app.lab.lessons.progress import Progress, read_progress
 from app.lab.network import Network
 from app.lab.networks import Networks
@@ -58,7 +58,7 @@ class Lessons:
 
     async def prepared(self, part: Part) -> Network:
         """As the lesson gives it, and not stored."""
-        return await self._networks.draft(part.recipe, None)
+        return await self._networks.draft(part.recipe, None, part.opened)
 
     async def _stored(self, workspace: str | None, lesson: Lesson, part: Part) -> str | None:
         return (await self.progress(workspace, lesson)).networks.get(part.id)
@@ -75,7 +75,8 @@ class Lessons:
         """The workspace's own network for a part, which is made the first time."""
         if not await self._stored(workspace, lesson, part):
             name = " · ".join(it.title.said_in(language_tag) for it in (lesson, part)[: len(lesson.parts)])
-            made = await self._networks.create(workspace, part.recipe.model_copy(update={"name": name[:100]}))
+            recipe = part.recipe.model_copy(update={"name": name[:100]})
+            made = await self._networks.create(workspace, recipe, part.opened)
             if await self._threads.answer(partial(self._store.attach, workspace, lesson.id, part.id, made.id)):
                 return made
             await self._networks.delete(workspace, made.id)  # another tab came first
@@ -97,7 +98,7 @@ class Lessons:
 
         if name := part.explorer:
             await self._warmup.ready(Mlp.name)
-            given = task.number.knobs if task.number else {}
+            given = task.number.knobs if isinstance(task.number, MeasuredNumber) else {}
             verdict = await self._threads.answer(lambda: verdict_on(explored(name, knobs), explored(name, given)))
         else:
             prepared = await self.prepared(part)

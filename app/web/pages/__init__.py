@@ -2,7 +2,20 @@
 
 from fastapi import APIRouter
 
-from app.web.pages import data, data_set, explorers, exports, lab, live, models, my_networks, preferences, saving, units
+from app.web.pages import (
+    data,
+    data_set,
+    explorers,
+    exports,
+    lab,
+    lessons,
+    live,
+    models,
+    my_networks,
+    preferences,
+    saving,
+    units,
+)
 from app.web.pages.making import routes as making
 from app.web.pages.onlooking import routes as onlooking
 from app.web.pages.testing import upload as test_files
@@ -21,6 +34,7 @@ for _part in (
     explorers,
     exports,
     units,
+    lessons,
     onlooking,
     saving,
 ):

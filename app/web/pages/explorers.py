@@ -19,19 +19,23 @@ def _limits(knobs: type[Strict]) -> dict[str, Any]:
     return dict(knobs.model_json_schema()["properties"])
 
 
-@router.get("/explore/{name}")
-async def explorer(name: str, request: Request, lab: TheLab) -> Response:
-    if name not in EXPLORERS:
-        raise HTTPException(404)
+async def explorer_context(name: str, request: Request, lab: TheLab) -> dict[str, Any]:
     declared = EXPLORERS[name].knobs
     with refusing(known=list(declared.model_fields)):
         knobs = declared.model_validate(dict(request.query_params))
     report = await explore(lab, name, knobs)
-    context = {
+    return {
         "explorers": EXPLORERS,
         "name": name,
         "knobs": knobs,
         "fields": [(field, value, shown(declared, field), _limits(declared)[field]) for field, value in knobs],
         "report": report,
     }
+
+
+@router.get("/explore/{name}")
+async def explorer(name: str, request: Request, lab: TheLab) -> Response:
+    if name not in EXPLORERS:
+        raise HTTPException(404)
+    context = await explorer_context(name, request, lab)
     return await lab.threads.draw(partial(page, request, f"explore/{name}.html", 200, **context))

@@ -32,28 +32,41 @@ _PATIENCE_SECONDS = 2.5
 _RECIPES = TypeAdapter[list[NewNetwork]](Annotated[list[NewNetwork], Field(min_length=1, max_length=len(GATES))])
 
 
-async def _show(
-    request: Request, lab: Lab, layout: str, networks: list[Network], view: View | None = None, **context: Any
+async def show_live(
+    request: Request,
+    lab: Lab,
+    layout: str,
+    networks: list[Network],
+    view: View | None = None,
+    template: str = "",
+    **context: Any,
 ) -> Response:
     own_sets = await lab.datasets.names(networks[0].filing.workspace)
     bench = Bench(tuple(networks), language_of(request), root_of(request), view or View(), own_sets=own_sets)
     panels = await lab.threads.draw(lambda: Frames(bench.language).whole(LAYOUTS[layout](bench)))
     ids = [network.id for network in networks if network.id]
     context = {"recipes": [], "gates": GATES, "gate_models": [MODELS[name] for name in _GATE_MODELS]} | context
-    return page(request, f"{layout}.html", bench=bench, panels=panels, layout=layout, ids=ids, **context)
+    return page(request, template or f"{layout}.html", bench=bench, panels=panels, layout=layout, ids=ids, **context)
+
+
+async def compiled(lab: Lab, model: str) -> bool:
+    """False if it takes so long that the user had better be told."""
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(lab.warmup.ready(model), _PATIENCE_SECONDS)
+        return True
+    return False
 
 
 async def _show_drafts(
     request: Request, lab: Lab, visitor: str | None, layout: str, recipes: list[NewNetwork], view: View | None = None
 ) -> Response:
-    with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(lab.warmup.ready(recipes[0].model), _PATIENCE_SECONDS)
+    if await compiled(lab, recipes[0].model):
         networks = [await lab.networks.draft(recipe, visitor, opened=True) for recipe in recipes]
         seeded = [
             recipe.model_copy(update={"seed": it.recipe.seed}) for recipe, it in zip(recipes, networks, strict=True)
         ]
         unsaved = [recipe.model_dump(mode="json", exclude_unset=True) for recipe in seeded]
-        return await _show(request, lab, layout, networks, view, recipes=unsaved)
+        return await show_live(request, lab, layout, networks, view, recipes=unsaved)
     return page(request, "compiling.html")
 
 
@@ -92,7 +105,7 @@ async def open_network(
 ) -> Response:
     with refusing():
         view = View(compare=compare, tab=tab)
-    return await _show(request, lab, "lab", await _stored(lab, visitor, [network_id]), view)
+    return await show_live(request, lab, "lab", await _stored(lab, visitor, [network_id]), view)
 
 
 @router.get("/gates")
@@ -104,7 +117,7 @@ async def gates(
     ids: Annotated[list[str] | None, Query(alias="id", min_length=len(GATES), max_length=len(GATES))] = None,
 ) -> Response:
     if ids:
-        return await _show(request, lab, "gates", await _stored(lab, visitor, ids))
+        return await show_live(request, lab, "gates", await _stored(lab, visitor, ids))
     # Long enough to learn what can be learned, short enough to watch the rest fail.
     stop = StopRules(max_epochs=20 if model_named(model).quiet_epoch else 400)
     recipes = [NewNetwork(model=model, dataset=gate, seed=_GATES_SEED, stop=stop) for gate in GATES]

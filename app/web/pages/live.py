@@ -65,7 +65,10 @@ class Live:
 
     async def _obey(self) -> None:
         while self._waiting or not self._closed:
-            if self._waiting:
+            if self._waiting and self._waiting[0]["do"] == "echo":  # tells the page that what came before is done
+                with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+                    await self._socket.send_json({"echo": self._waiting.popleft().get("number")})
+            elif self._waiting:
                 await self._carry_out(self._waiting.popleft())
                 self._answering = True
                 self._session.viewer.changed.set()

@@ -89,7 +89,14 @@ class Setup(Panel):
     @property
     def key(self) -> Hashable:
         network = self.network
-        shown = network.recipe, network.model.settings, network.stop, network.name, self.bench.problem
+        shown = (
+            network.recipe,
+            network.model.settings,
+            network.stop,
+            network.name,
+            self.bench.problem,
+            self.view.controls,
+        )
         return repr(shown)
 
     @property
@@ -138,6 +145,11 @@ class Setup(Panel):
         fields = form_fields("settings", settings, self.bench.language)
         own = {"learning_rate", *type(settings).__annotations__}
         return sorted(fields, key=lambda field: field.name.partition(".")[2] not in own)
+
+    @property
+    def only_fields(self) -> list[FormField]:
+        fields = {it.name: it for it in (*self.data_fields, *self.model_fields, *self.stop_fields)}
+        return [fields[name] for name in self.view.controls or () if name in fields]
 
     @property
     def stop_fields(self) -> list[FormField]:

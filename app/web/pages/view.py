@@ -53,6 +53,7 @@ class View(Strict):
     first_line: Index = 0
     pointed: Short | None = None  # the part under the pointer
     whole: Annotated[int, Field(ge=1)] | None = None  # a new number asks for the open tab without its pages
+    controls: Annotated[list[Short], Field(max_length=8)] | None = None  # the only fields to show; None: all
     table: bool = False  # the arithmetic as a trace table
     table_steps: Annotated[int, Field(ge=1, le=MAX_TABLE_STEPS)] = 12
 
