@@ -34,9 +34,16 @@ def test_the_readmes_curl_example_teaches_xor(server):
     assert json.loads(printed)["labels"] == [0, 1, 1, 0]
 
 
-def test_the_python_example_prints_what_the_page_says(capsys):
-    exec(blocks("docs/api.md", "python")[0], {})
-    assert capsys.readouterr().out == blocks("docs/api.md", "text")[0]
+def test_the_notebook_prints_what_the_page_says(server, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    names = {}
+    for cell, printed in zip(blocks("docs/notebook.md", "python"), blocks("docs/notebook.md", "text"), strict=True):
+        exec(cell.replace("http://127.0.0.1:8000", server.url), names)
+        assert capsys.readouterr().out == printed
+    names["lab"].close()
+    exec(blocks("docs/exports.md", "python")[0], names)  # on the ONNX file that the notebook saved
+    assert names["outputs"].round().tolist() == [[1], [0]]
 
 
 def test_the_json_examples_are_true(api):
