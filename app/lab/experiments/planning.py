@@ -42,6 +42,14 @@ class Variable(NamedTuple):
     def shown(self) -> Shown:
         return shown(self.owner, self.field)
 
+    def checked(self, values: list[Any]) -> list[Any]:
+        """Where the setting is a list, such as the sizes of layers, a number stands for a list of one."""
+        field = self.owner.model_fields[self.field]
+        if get_origin(field.annotation) is list:
+            values = [it if isinstance(it, list) else [it] for it in values]
+        kind: Any = field.rebuild_annotation()
+        return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False)).validate_python(values)
+
 
 def variables(model: str) -> dict[str, Variable]:
     """What can be varied, by name. A data option whose name is taken, as `seed` is, goes by `dataset.seed`."""
@@ -78,13 +86,8 @@ def _checked_values(name: str, given: list[Any] | Range, known: dict[str, Variab
         raise Refusal(
             _("%(field)s is not known. Choose from %(names)s."), field=f"vary.{name[:40]}", names=", ".join(known)
         )
-    field = known[name].owner.model_fields[known[name].field]
-    values = given.listed() if isinstance(given, Range) else given
-    if get_origin(field.annotation) is list:
-        values = [it if isinstance(it, list) else [it] for it in values]
     with refusing("vary", name):
-        kind: Any = field.rebuild_annotation()
-        values = TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False)).validate_python(values)
+        values = known[name].checked(given.listed() if isinstance(given, Range) else given)
     if len(set(map(repr, values))) < len(values):
         raise Refusal(_("vary.%(name)s has the same value twice."), name=name)
     return values
@@ -172,11 +175,14 @@ def _cell(
     return Cell(varied, recipe, model.settings.model_dump(), rules, network.weights), model
 
 
+def can_converge(network: Network) -> bool:
+    rules = network.rules()
+    return bool(network.model.quiet_epoch) or rules.target_error is not None or rules.min_error_change is not None
+
+
 def _usual_success(first: Network) -> Success:
     """Converging, if a rule lets runs converge; else, where there are classes, getting every training row right."""
-    rules = first.rules()
-    can_converge = first.model.quiet_epoch or rules.target_error is not None or rules.min_error_change is not None
-    return Success(figure="accuracy") if "accuracy" in first.metrics and not can_converge else Success()
+    return Success(figure="accuracy") if "accuracy" in first.metrics and not can_converge(first) else Success()
 
 
 def planned(

@@ -128,7 +128,7 @@ class Experiments:
             return self._store.add(row, plan.record(), new_dataset(inline) if inline else None), plan
 
         async with self._creating[workspace]:
-            row, plan = await self._threads.answer(store)
+            row, plan = await self._threads.answer(store, workspace)
         self._run(row, plan)
         return str(row.id)
 
@@ -150,7 +150,7 @@ class Experiments:
             row = self._row(workspace, experiment_id)
             return reading(Results(row, self._plan(row.id), self._trials(row.id, row.done), self._store, self._shelf))
 
-        return await self._threads.answer(work)
+        return await self._threads.answer(work, workspace)
 
     async def newest(self, workspace: str, offset: int, limit: int) -> Sequence[Any]:
         return await self._threads.answer(partial(self._store.newest, workspace, offset, limit))
@@ -162,6 +162,7 @@ class Experiments:
 
     async def cancel(self, workspace: str, experiment_id: str) -> None:
         """The trials that have been stored stay. Whoever runs it finds out at the next report."""
+        await self.status(workspace, experiment_id)
         await self._threads.answer(partial(self._store.cancel, workspace, experiment_id))
 
     async def delete(self, workspace: str, experiment_id: str) -> None:

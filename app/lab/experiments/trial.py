@@ -2,10 +2,11 @@
 
 import contextlib
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Literal, Self
 
 import numpy as np
+from propcache.api import cached_property
 from sqlalchemy import Row
 
 from app.data.census import Census

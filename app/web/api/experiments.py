@@ -1,13 +1,13 @@
 """Many runs of one recipe, and what they come to."""
 
 from collections import Counter
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from app.data.prepared import metric_name
-from app.engine.messages import Message, _
+from app.engine.messages import Message, Refusal, _
 from app.engine.stopping import StopReason
 from app.lab.experiments.requests import ExperimentEdit, NewExperiment, Success
 from app.lab.experiments.results import FAILURES, ExperimentStatus, Group, Results, succeeds
@@ -19,6 +19,10 @@ from app.web.api import examples
 from app.web.api.networks import History, Wait
 from app.web.api.state import Present, State
 from app.web.api.testing import ForecastResult, TestResult, forecast_of, result_of
+from app.web.downloads import MEDIA_TYPES, TableFormat, download_tables
+from app.web.pages.experiments.sections import all_tables
+from app.web.pages.experiments.showing import Part, Showing, View
+from app.web.pages.saving import MOST_CELLS
 
 router = APIRouter(prefix="/experiments", tags=["experiments"])
 _Offset = Annotated[int, Query(ge=0, le=10**9)]
@@ -171,6 +175,33 @@ async def cancel_experiment(experiment_id: str, lab: TheLab, workspace: Workspac
 @router.delete("/{experiment_id}", status_code=204)
 async def delete_experiment(experiment_id: str, lab: TheLab, workspace: Workspace) -> None:
     await lab.experiments.delete(workspace, experiment_id)
+
+
+@router.get(
+    "/{experiment_id}/export",
+    response_class=Response,
+    responses={200: {"content": {MEDIA_TYPES[kind]: {} for kind in get_args(TableFormat)}}},
+)
+async def export_experiment(
+    experiment_id: str,
+    lab: TheLab,
+    workspace: Workspace,
+    language: Tongue,
+    kind: Annotated[TableFormat, Query(alias="format")] = "xlsx",
+    runs: Annotated[str, Query(max_length=200, description="Such as `1, 2, 7-9`. Left out, all.")] = "",
+    part: Annotated[Part | None, Query(description="The rows that the runs answer to.")] = None,
+    table: Annotated[str | None, Query(max_length=20, description="Only this one, such as `runs`.")] = None,
+) -> Response:
+    """The page's tables. Those with a column for each run have the first ten of `runs`."""
+
+    def written(results: Results) -> Response:
+        tables = all_tables(Showing(results, language, View(runs=runs, part=part), MOST_CELLS))
+        if table and table not in (keys := [it.key for it in tables]):
+            raise Refusal(_("%(field)s is not known. Choose from %(names)s."), field=table, names=", ".join(keys))
+        tables = [it for it in tables if table in (None, it.key)]
+        return download_tables(tables, results.row.name or language.say(_("Experiment")), kind, language)
+
+    return await lab.experiments.read(workspace, experiment_id, written)
 
 
 @router.get("/{experiment_id}/trials")

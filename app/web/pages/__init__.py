@@ -16,6 +16,7 @@ from app.web.pages import (
     saving,
     units,
 )
+from app.web.pages.experiments import routes as experiments
 from app.web.pages.making import routes as making
 from app.web.pages.onlooking import routes as onlooking
 from app.web.pages.testing import upload as test_files
@@ -31,6 +32,7 @@ for _part in (
     test_files,
     my_networks,
     preferences,
+    experiments,
     explorers,
     exports,
     units,

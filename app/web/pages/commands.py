@@ -1,6 +1,7 @@
 """What a live page can ask for: {"do": name, ...}."""
 
 from app.web.pages import arithmetic, edit_commands, run_commands, units, view_commands
+from app.web.pages.experiments import routes as experiments
 from app.web.pages.session import Command
 from app.web.pages.workbench import commands as workbench
 
@@ -9,6 +10,7 @@ COMMANDS: dict[str, Command] = (
     | edit_commands.COMMANDS
     | view_commands.COMMANDS
     | arithmetic.COMMANDS
+    | experiments.COMMANDS
     | units.COMMANDS
     | workbench.COMMANDS
 )

@@ -49,6 +49,10 @@ def as_text(value: Any, language: Language) -> str:
     return "" if value is None else language.exact(value) if isinstance(value, float) else str(value)
 
 
+def shape_of(model: type[BaseModel], name: str) -> Shape:
+    return _shapes(model)[name]
+
+
 def form_fields(group: str, values: BaseModel, language: Language, leave_out: Collection[str] = ()) -> list[FormField]:
     """Those that matter with the present values."""
     fields = []

@@ -34,6 +34,13 @@ def competes(network: Network) -> bool:
     return isinstance(network.model, Competing)
 
 
+def in_ranges(numbers: list[int], most: int = _MOST_LISTED) -> str:
+    """1–4, 7, 9"""
+    runs = [[it for _, it in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    texts = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:most]]
+    return ", ".join(texts + ["…"] * (len(runs) > most))
+
+
 class UnitsTab(Panel):
     template = "lab/units.html"
     most_classes = MOST_CLASSES
@@ -66,11 +73,7 @@ class UnitsTab(Panel):
         return [(name, self.listed((census.votes[:, at].nonzero()[0] + 1).tolist())) for at, name in enumerate(names)]
 
     def listed(self, numbers: list[int]) -> str:
-        """1–4, 7, 9"""
-        runs = [[it for _, it in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-        most = self.bench.room.rows(_MOST_LISTED, 15)
-        texts = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:most]]
-        return ", ".join(texts + ["…"] * (len(runs) > most))
+        return in_ranges(numbers, self.bench.room.rows(_MOST_LISTED, 15))
 
 
 async def retrace(session: Session, message: Message) -> None:

@@ -13,6 +13,7 @@ from app.data.reading.reader import Reading, read
 from app.data.split import Split
 from app.engine.messages import Refusal, _
 from app.lab.datasets import name_for
+from app.lab.service import Lab
 from app.web.access import TheLab, Tongue, Workspace
 
 router = APIRouter()
@@ -41,6 +42,12 @@ def _fitting(content: bytes, split: Split) -> tuple[Reading, Matched]:
         raise Refusal(advice, cause=refusal.message) from None
 
 
+async def keep_test_file(lab: Lab, workspace: str, split: Split, content: bytes, name: str) -> str:
+    """The id of the new set."""
+    reading, matched = await lab.datasets.in_turn(partial(_fitting, content, split))
+    return (await lab.datasets.create(workspace, name, reading.table, matched.layout, reading.notes)).id
+
+
 @router.post("/networks/{network_id}/test-file")
 async def upload_test_file(
     network_id: str,
@@ -52,8 +59,5 @@ async def upload_test_file(
 ) -> Response:
     network = await lab.networks.get(workspace, network_id)
     content, name = (await file.read(), name_for(file.filename)) if file else (text.encode(), _("Pasted test rows"))
-    reading, matched = await lab.datasets.in_turn(partial(_fitting, content, network.data.split))
-    stored = await lab.datasets.create(
-        workspace, name if file else language.say(name), reading.table, matched.layout, reading.notes
-    )
-    return Response(status_code=204, headers={"HX-Trigger": to_json({"test-stored": {"id": stored.id}}).decode()})
+    stored = await keep_test_file(lab, workspace, network.data.split, content, name if file else language.say(name))
+    return Response(status_code=204, headers={"HX-Trigger": to_json({"test-stored": {"id": stored}}).decode()})
