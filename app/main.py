@@ -16,6 +16,7 @@ from app.web import api, errors, gate, monitoring, pages
 from app.web.guard import Guard
 from app.web.limits import Limits
 from app.web.nesting import Nesting
+from app.web.signed_out import EndsWithItsToken
 from app.web.templating import folder
 
 MAX_BODY_BYTES = 50_000_000
@@ -42,6 +43,7 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     # A request meets these from the last to the first.
+    app.add_middleware(EndsWithItsToken)
     app.add_middleware(Nesting)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     if chosen.access_code:

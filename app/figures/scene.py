@@ -29,7 +29,8 @@ class Scene:
     probe: tuple[float, ...] | None = None  # one row of inputs, in the data's units, to follow through the network
     presented: int | None = None  # the row to point at, when rows go by slowly enough
     editable: bool = False
-    read_only: bool = False  # parts can be picked and points followed, but nothing changed
+    read_only: bool = False  # parts can be picked and points followed, but no weight changed
+    resizable: bool = True  # the controls for its shape are shown, if it is editable
     compact: bool = False  # one of several side by side
     coarse: bool = False  # speed matters more than detail
     newest_epoch: int = 0  # past the run's own after a rewind

@@ -45,7 +45,7 @@ class Topology(Figure):
         label_room = 104 if long_names and not scene.compact else 58 if self.split.choice.derived else 40
         self.drawing = drawing_for(sizes, scene.compact, label_room, 76 if self.split.targets.kind == "one_hot" else 40)
         self.threshold = getattr(self.model.settings, "bias_notation", None) == "threshold"
-        self.resizable = scene.editable and not scene.read_only and "hidden" in type(self.model.settings).model_fields
+        self.resizable = scene.editable and scene.resizable and "hidden" in type(self.model.settings).model_fields
 
     @property
     def key(self) -> Hashable:

@@ -1,7 +1,7 @@
 """Taking a network out of its workspace: to look at in memory, or to store in another."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from app.data.built_in import BUILT_IN
 from app.lab.data import Shelf
@@ -30,7 +30,18 @@ def _moved(shelf: Shelf, into: str, name: str | None, network: Network) -> Netwo
 
 
 async def copy_network(
-    networks: Networks, shelf: Shelf, workspace: str, network_id: str, into: str, name: str | None = None
+    networks: Networks,
+    shelf: Shelf,
+    workspace: str,
+    network_id: str,
+    into: str,
+    name: str | None = None,
+    change: Callable[[Network], Network] | None = None,
 ) -> Network:
     """The network as it is now, with all its history and its own data. The copy outlives the original."""
-    return await networks.keep(await networks.read(workspace, network_id, partial(_moved, shelf, into, name)))
+
+    def copy(network: Network) -> Network:
+        twin = _moved(shelf, into, name, network)
+        return change(twin) if change else twin
+
+    return await networks.keep(await networks.read(workspace, network_id, copy))

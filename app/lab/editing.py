@@ -158,6 +158,19 @@ def _record(network: Network, change: Change, discard_future: bool) -> None:
 
 def edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
     """The network after an edit. The one given may be left half changed, so pass a copy or reread it."""
+    terms, settings = network.filing.terms, network.model.settings_class
+    if terms is None:
+        return _edited(network, edit, shelf)
+    for lock in terms.touched_by(edit, network):
+        terms.refuse_if_held(lock, settings)
+    before, network = terms.held_in(network), _edited(network, edit, shelf)
+    after = terms.held_in(network)
+    for lock in (lock for lock, fact in before.items() if after.get(lock) != fact):
+        terms.refuse_if_held(lock, settings)
+    return network
+
+
+def _edited(network: Network, edit: Edit, shelf: Shelf) -> Network:
     chosen = network.chosen | (edit.settings or {})
     anew = (
         edit.restart or edit.model or edit.dataset or edit.first_weights or edit.model_fields_set & {"preset", "seed"}
@@ -197,6 +210,8 @@ def head_for_undo(network: Network, discard_future: bool) -> Goal:
         raise Conflict(_("There is no change to undo up to this step."))
     timeline, index = network.timeline, network.applied - 1
     change = timeline.changes[index]
+    if network.filing.terms and change.lesions is not None:  # the lecturer's
+        network.filing.terms.refuse_if_held("weights", network.model.settings_class)
     if change.step < timeline.newest_step and not discard_future:
         refusal = Conflict(
             _("Undoing the change at step %(step)s discards the steps after it. Fork first, or set discard_future."),

@@ -25,6 +25,7 @@ from app.engine.stopping import CONVERGING, StopReason, StopRules
 from app.lab.data_notes import data_notes
 from app.lab.recipe import Recipe
 from app.lab.requests import Steps
+from app.lab.terms import Terms
 from app.lab.timeline import Change, Checkpoint, Timeline
 from app.lab.validation import refusing
 
@@ -54,6 +55,7 @@ class Filing:
     checkpoints: frozenset[str] = frozenset()
     curve: bytes = b""
     dataset_id: str | None = None
+    terms: Terms | None = None  # if it is work on an assignment
 
 
 @dataclass
@@ -270,7 +272,8 @@ class Network:
 
     def fork(self) -> Self:
         """An unsaved network with this one's past up to here."""
-        twin = replace(self.copy(), filing=Filing(workspace=self.filing.workspace), status="ready", stopped_by=None)
+        filing = Filing(workspace=self.filing.workspace, terms=self.filing.terms)
+        twin = replace(self.copy(), filing=filing, status="ready", stopped_by=None)
         twin.run.curve = self.run.curve.copy()
         twin.timeline.end_at(self.run.step, self.run.epoch, self.applied)
         for checkpoint in twin.timeline.checkpoints:

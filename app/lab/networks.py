@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from app.engine.messages import Conflict, Refusal, _
+from app.engine.messages import Conflict, NotFound, Refusal, _
 from app.lab import editing
 from app.lab.data import Shelf
 from app.lab.network import Filing, Goal, Network
@@ -235,6 +235,12 @@ class Networks:
                 raise not_found(network_id)
         self.viewers.show_deleted(network_id)
 
+    async def let_go(self, workspace: str, network_ids: list[str]) -> None:
+        """Of networks that have moved to another workspace."""
+        await _halt_all([it for key in network_ids if (it := self._training(workspace, key))], by_user=False)
+        for network_id in network_ids:
+            self.viewers.show_deleted(network_id)
+
     @contextlib.asynccontextmanager
     async def watch(self, workspace: str, network_ids: list[str]) -> AsyncIterator[Viewer]:
         viewer = Viewer([await self.get(workspace, network_id) for network_id in network_ids])
@@ -265,6 +271,9 @@ class Networks:
                 await self._catch_up_with(seen)
             except Unavailable as fault:
                 self.viewers.show_trouble(seen.id, fault.message)
+            except NotFound:  # it has moved to another workspace
+                viewer.deleted = True
+                viewer.changed.set()
             else:
                 self.viewers.show_trouble(seen.id, None)
 

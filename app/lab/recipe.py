@@ -14,9 +14,11 @@ from app.engine.registry import model_named
 from app.engine.settings import Preset
 from app.lab.validation import refusing
 
+SEEDS = 100_000  # short enough to read out in class
+
 
 def draw_seed() -> int:
-    return secrets.randbelow(100_000)  # short enough to read out in class
+    return secrets.randbelow(SEEDS)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from app.lab.data import Shelf
 from app.lab.dataset_records import new_dataset
 from app.lab.network import Filing, Network, Status
 from app.lab.recipe import Recipe
+from app.lab.terms import Terms
 from app.lab.timeline import Change, Checkpoint, Timeline
 from app.store.database import new_id
 from app.store.networks import NetworkStore, Writing
@@ -113,7 +114,8 @@ class Records:
         curve = unpack(row.curve)["errors"]
         network = network_of(Record.of_row(row), curve, self._shelf)
         stored = frozenset(checkpoint.id for checkpoint in network.timeline.checkpoints)
-        network.filing = Filing(row.id, workspace, row.version, stored, _digest(curve), row.dataset_id)
+        terms = Terms(row.work_id, row.assignment_id, **row.terms) if row.work_id else None
+        network.filing = Filing(row.id, workspace, row.version, stored, _digest(curve), row.dataset_id, terms)
         network.name, network.stopped_by = row.name, row.summary["stopped_by"]
         network.status = _status(row.summary["status"], row.lease_until)
         network.timeline.fetch = lambda checkpoint_id: _moment_of(self.store.checkpoint(network_id, checkpoint_id))
@@ -147,6 +149,7 @@ class Records:
             dataset_id=filed.dataset_id,
             new_dataset=new_dataset(network.new_dataset) if network.new_dataset else None,
             dropped_dataset=filing.dataset_id if filing.dataset_id != filed.dataset_id else None,
+            work_id=filing.terms.work_id if filing.terms else None,
         )
         self.store.write(writing)
         network.filing, network.new_dataset = filed, None

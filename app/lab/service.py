@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from app.lab.classes.service import Classes
 from app.lab.data import Shelf
 from app.lab.datasets import Datasets
 from app.lab.experiments.executors import DaskCluster, OwnThreads
@@ -45,6 +46,9 @@ class Workspaces:
     async def opened_by(self, token: str) -> str | None:
         return await self._threads.answer(partial(self._store.opened_by, token))
 
+    async def revoke(self, token: str) -> None:
+        await self._threads.answer(partial(self._store.revoke, token))
+
 
 @dataclass(frozen=True)
 class Lab:
@@ -59,6 +63,7 @@ class Lab:
     lessons: Lessons
     shares: Shares
     experiments: Experiments
+    classes: Classes
 
 
 @contextlib.asynccontextmanager
@@ -90,6 +95,7 @@ async def open_lab(
             lessons,
             shares,
             experiments,
+            Classes(database, networks, lessons, shelf, threads),
         )
     finally:
         compiling.cancel()

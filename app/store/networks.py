@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Row, bindparam, delete, insert, select, update
 
 from app.engine.arrays import Arrays
+from app.store.class_tables import assignments, work_networks, works
 from app.store.datasets import NewDataset, add_dataset, drop_if_unused
 from app.store.packing import Record, pack
 from app.store.tables import checkpoints, curves, networks
@@ -34,10 +35,18 @@ class Writing:
     dataset_id: str | None
     new_dataset: NewDataset | None
     dropped_dataset: str | None
+    work_id: str | None = None  # the assignment work that it is part of
 
 
 _OWNED = (networks.c.id == bindparam("network"), networks.c.workspace_id == bindparam("workspace"))
-_READ = select(networks, curves.c.arrays.label("curve")).join(curves).where(*_OWNED)
+_WITH_TERMS = (
+    networks.join(curves)
+    .outerjoin(work_networks)
+    .outerjoin(works)
+    .outerjoin(assignments, assignments.c.id == works.c.assignment_id)
+)
+_TERMS = work_networks.c.work_id, works.c.assignment_id, assignments.c.terms
+_READ = select(networks, curves.c.arrays.label("curve"), *_TERMS).select_from(_WITH_TERMS).where(*_OWNED)
 _UPDATE = update(networks).where(*_OWNED, networks.c.version == bindparam("previous"))
 _UPDATE_CURVE = update(curves).where(curves.c.network_id == bindparam("network"))
 _LISTED = ("id", "name", "created_at", "updated_at", "lease_until", "summary")
@@ -85,6 +94,8 @@ class NetworkStore:
                 identity = {"id": writing.id, "workspace_id": writing.workspace, "name": writing.name}
                 connection.execute(insert(networks), row | identity | {"created_at": now})
                 connection.execute(insert(curves), {"network_id": writing.id, "arrays": pack(writing.curve or {})})
+                if writing.work_id and connection.scalar(select(works.c.id).filter_by(id=writing.work_id)):
+                    connection.execute(insert(work_networks), {"network_id": writing.id, "work_id": writing.work_id})
             elif not connection.execute(_UPDATE, row | owned | {"previous": writing.version - 1}).rowcount:
                 raise Stale
             elif writing.curve:

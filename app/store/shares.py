@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import JSON, Column, Double, Engine, ForeignKey, Row, String, Table, Text, delete, func, insert, select
+from sqlalchemy import JSON, Column, Double, Engine, ForeignKey, Row, String, Table, Text, func, insert, select
 
 from app.store.database import new_id
-from app.store.tables import metadata, networks, workspaces
-from app.store.workspaces import token_hash
+from app.store.tables import metadata
+from app.store.workspaces import drop_kept, token_hash
 
 shares = Table(
     "shares",
@@ -60,5 +60,4 @@ class ShareStore:
     def discard(self, kept_workspace: str) -> None:
         """The frozen copy, its data and its link."""
         with self._engine.begin() as connection:
-            connection.execute(delete(networks).where(networks.c.workspace_id == kept_workspace))
-            connection.execute(delete(workspaces).where(workspaces.c.id == kept_workspace))
+            drop_kept(connection, kept_workspace)

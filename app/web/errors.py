@@ -13,6 +13,8 @@ from starlette.status import WS_1013_TRY_AGAIN_LATER
 from starlette.websockets import WebSocketState
 
 from app.engine.messages import Conflict, NotFound, Refusal, _
+from app.lab.classes.codes import WINDOW_SECONDS, TooManyGuesses
+from app.lab.terms import Locked
 from app.lab.validation import refusal_for
 from app.store.faults import NoRoom, Unavailable
 from app.web.access import Unauthorized
@@ -20,7 +22,7 @@ from app.web.language import language_of
 from app.web.templating import page, path_of
 
 PROBLEM_TYPE = "application/problem+json"
-_STATUS = {Unauthorized: 401, NotFound: 404, Conflict: 409}
+_STATUS = {Unauthorized: 401, Locked: 403, NotFound: 404, Conflict: 409}
 TOO_LARGE = _("The request is too large; the limit is 50 MB.")
 _HTTP_ERRORS = {
     400: _("The request's body could not be read."),
@@ -79,6 +81,10 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
         return answer(request, _STATUS.get(type(refusal), 422), refusal)
+
+    @app.exception_handler(TooManyGuesses)
+    async def guessing(request: Request, refusal: TooManyGuesses) -> Response:
+        return answer(request, 429, refusal, {"Retry-After": str(WINDOW_SECONDS)})
 
     @app.exception_handler(Unavailable)
     async def unavailable(connection: HTTPConnection, fault: Unavailable) -> Response | None:

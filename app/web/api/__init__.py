@@ -7,7 +7,9 @@ from fastapi import APIRouter
 from app.web.api import (
     analyses,
     arithmetic,
+    assignments,
     catalogue,
+    classes,
     datasets,
     experiments,
     explorers,
@@ -61,5 +63,7 @@ for _part in (
     memories,
     lessons,
     shares,
+    classes,
+    assignments,
 ):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)

@@ -57,6 +57,7 @@ class State(Summary):
     lesions: Lesions
     scaling: dict[str, Scale]
     diagnoses: list[DiagnosisShown]
+    assignment: Annotated[str | None, Field(description="The id of the one that it is work on. Its locks hold.")]
 
 
 def _diagnosis(found: Diagnosis, language: Language) -> DiagnosisShown:
@@ -79,6 +80,7 @@ def state_of(network: Network, language: Language) -> State:
         lesions=network.run.lesions,
         scaling={side: Scale(offset=it.offset.tolist(), unit=it.unit.tolist()) for side, it in scalers.items()},
         diagnoses=[_diagnosis(found, language) for found in network.diagnoses()],
+        assignment=network.filing.terms.assignment_id if network.filing.terms else None,
     )
 
 

@@ -1,10 +1,10 @@
 """Getting in."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from app.store.quota import MEGABYTE
-from app.web.access import TheLab, Workspace
+from app.web.access import TheLab, Workspace, token_of
 
 router = APIRouter(tags=["workspaces"])
 
@@ -25,6 +25,12 @@ async def create_workspace(lab: TheLab) -> Token:
 async def create_token(lab: TheLab, workspace: Workspace) -> Token:
     """Another token for your workspace."""
     return Token(token=await lab.workspaces.mint_token(workspace), workspace=workspace)
+
+
+@router.delete("/tokens/current", status_code=204)
+async def revoke_token(request: Request, lab: TheLab, workspace: Workspace) -> None:
+    """Sign out: the token that this call carries stops working. The workspace's other tokens still do."""
+    await lab.workspaces.revoke(token_of(request) or "")
 
 
 class Storage(BaseModel):

@@ -16,6 +16,7 @@ from app.web.pages import (
     saving,
     units,
 )
+from app.web.pages.classes import routes as classes
 from app.web.pages.experiments import routes as experiments
 from app.web.pages.making import routes as making
 from app.web.pages.onlooking import routes as onlooking
@@ -39,5 +40,6 @@ for _part in (
     lessons,
     onlooking,
     saving,
+    classes,
 ):
     router.include_router(_part.router)

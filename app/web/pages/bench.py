@@ -1,5 +1,6 @@
 """What one open page is showing: its networks, its view of them, and anything it must tell the user."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -76,6 +77,20 @@ class Bench:
     def read_only(self) -> bool:
         return self.onlooking is not None
 
+    def locks(self, field: str) -> bool:
+        """An assignment does not let it be changed."""
+        terms = self.network.filing.terms
+        return terms is not None and terms.holds(field)
+
+    def allows(self, change: Mapping[str, Any]) -> bool:
+        terms = self.network.filing.terms
+        return not (self.read_only or (terms and terms.forbids(change)))
+
+    @property
+    def hands_off(self) -> bool:
+        """Weights cannot be edited."""
+        return self.read_only or self.locks("weights")
+
     @property
     def network(self) -> Network:
         return self.networks[0]
@@ -101,7 +116,8 @@ class Bench:
             probe=tuple(probe) if probe else None,
             presented=view.presented(network),
             editable=True,
-            read_only=self.read_only,
+            read_only=self.hands_off,
+            resizable=not (self.read_only or self.locks("settings.hidden")),
             newest_epoch=network.timeline.newest_epoch,
             change_epochs=tuple(change.epoch for change in network.timeline.changes),
             other=self.other,

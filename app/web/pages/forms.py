@@ -27,6 +27,7 @@ class FormField:
     shown: Shown
     kind: Kind
     value: Any
+    locked: bool = False  # by an assignment
 
 
 @cache

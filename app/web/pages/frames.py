@@ -26,13 +26,14 @@ _PACES = {
     "curve": _Pace(0.04),
     "inspector": _Pace(0.005),
     "verdict": _Pace(0.02),
+    "goals": _Pace(0.01, 0.25),
     "tab": _Pace(0.02, 0.25),  # nobody can read a table that changes faster
 }
 _OTHER_PACE = _Pace(0.005, 0.1)
 _FIRST_GUESS = 0.001
 
 
-def _partial(target: str, swap: str, html: str) -> str:
+def swap_in(target: str, swap: str, html: str) -> str:
     return f'<hx-partial hx-target="#{target}" hx-swap="{swap}">{html}</hx-partial>'
 
 
@@ -69,8 +70,8 @@ class Frames:
         whole, moving = self._draw(panel, figure, stale)
         self._sent[panel] = _Sent(key, whole, moving)
         if stale:
-            return "" if sent and (sent.key, sent.whole) == (key, whole) else _partial(panel, "innerMorph", whole)
-        return "" if sent and sent.moving == moving else _partial(f"{panel}-moving", "outerMorph", moving)
+            return "" if sent and (sent.key, sent.whole) == (key, whole) else swap_in(panel, "innerMorph", whole)
+        return "" if sent and sent.moving == moving else swap_in(f"{panel}-moving", "outerMorph", moving)
 
     def _is_due(self, panel: str, players: int) -> bool:
         if panel not in self._costs:

@@ -18,6 +18,7 @@ from app.lab.warmup import HOME_MODEL
 from app.web.access import TheLab, Visitor, own_or_new, remember
 from app.web.language import language_of
 from app.web.pages.bench import Bench
+from app.web.pages.classes.brief import brief_of
 from app.web.pages.frames import Frames
 from app.web.pages.layouts import LAYOUTS
 from app.web.pages.view import View
@@ -105,7 +106,9 @@ async def open_network(
 ) -> Response:
     with refusing():
         view = View(compare=compare, tab=tab)
-    return await show_live(request, lab, "lab", await _stored(lab, visitor, [network_id]), view)
+    networks = await _stored(lab, visitor, [network_id])
+    briefs = [brief_of(it, language_of(request)) for it in await lab.classes.work.seen_through(networks[0])]
+    return await show_live(request, lab, "lab", networks, view, briefs=briefs)
 
 
 @router.get("/gates")

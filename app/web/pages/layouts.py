@@ -7,6 +7,7 @@ from app.engine.messages import Refusal, _
 from app.figures.registry import FIGURES
 from app.figures.scene import Figure, Scene
 from app.web.pages.bench import Bench
+from app.web.pages.classes.brief import Goals
 from app.web.pages.exports import ExportMenu
 from app.web.pages.facts import Facts
 from app.web.pages.inspector import Inspector
@@ -47,6 +48,7 @@ def _lab(bench: Bench) -> dict[str, Figure]:
         "tab": TABS[open_tab(bench)].figure(bench),
         "whole-tab": WholeTab(bench),
         "notice": Notice(bench),
+        **({"goals": Goals(bench)} if bench.network.filing.terms else {}),
     }
 
 

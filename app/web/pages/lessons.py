@@ -16,6 +16,7 @@ from app.lab.validation import refusing
 from app.web.access import TheLab, Tongue, Visitor, own_or_new, remember
 from app.web.api.lessons import Attempt
 from app.web.language import Language
+from app.web.pages.classes.brief import brief_of
 from app.web.pages.explorers import explorer_context
 from app.web.pages.lab import compiled, show_live
 from app.web.pages.view import View
@@ -51,6 +52,7 @@ async def _context(lab: Lab, visitor: str | None, lesson: Lesson, language: Lang
         "following": next(iter(lessons[number:]), None),
         "progress": await lab.lessons.progress(visitor, lesson),
         "prose": Prose(language),
+        "briefs": [brief_of(it, language) for it in await lab.classes.work.in_lesson(visitor, lesson.id)],
     }
 
 

@@ -57,8 +57,10 @@ async def mint_token(request: Request, lab: TheLab, visitor: Visitor) -> Respons
 
 @router.post("/workspace")
 async def open_workspace(request: Request, lab: TheLab, token: Annotated[str, Form()] = "") -> Response:
-    if await lab.workspaces.opened_by(token.strip()) is None:
+    workspace = await lab.workspaces.opened_by(token.strip())
+    if workspace is None:
         raise Refusal(_("That token opens no workspace on this server."))
     response = Response(headers={"HX-Refresh": "true"})
-    remember(request, response, token.strip())
+    # The browser gets one of its own, so that signing out here leaves the typed one working.
+    remember(request, response, await lab.workspaces.mint_token(workspace))
     return response

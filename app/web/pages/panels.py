@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import Hashable
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
@@ -125,6 +126,9 @@ class Setup(Panel):
         origin = {"network": self.network.id} if self.network.id else {"model": recipe.model}
         return urlencode({"data": recipe.dataset.model_dump_json(exclude_defaults=True), **origin})
 
+    def _with_locks(self, fields: list[FormField]) -> list[FormField]:
+        return [replace(field, locked=self.bench.locks(field.name)) for field in fields]
+
     @cached_property
     def data_fields(self) -> list[FormField]:
         choice = self.network.recipe.dataset
@@ -135,14 +139,14 @@ class Setup(Panel):
             unused.add("hold_out")
         if self.network.data.split.dataset.picture or self.network.model.family == "memories":
             unused.add("derived")
-        fields = form_fields("dataset", choice, self.bench.language, unused)
+        fields = self._with_locks(form_fields("dataset", choice, self.bench.language, unused))
         return sorted(fields, key=lambda field: (field.kind == "choices", field.name.partition(".")[2] not in OPTIONS))
 
     @cached_property
     def model_fields(self) -> list[FormField]:
         """A model's own settings come before those that all share."""
         settings = self.network.model.settings
-        fields = form_fields("settings", settings, self.bench.language)
+        fields = self._with_locks(form_fields("settings", settings, self.bench.language))
         own = {"learning_rate", *type(settings).__annotations__}
         return sorted(fields, key=lambda field: field.name.partition(".")[2] not in own)
 

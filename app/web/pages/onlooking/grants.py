@@ -6,6 +6,7 @@ from app.engine.messages import NotFound, _
 from app.lab.replay import Sight
 from app.lab.service import Lab
 from app.web.language import Language
+from app.web.pages.classes import sights
 
 # From the visitor's workspace and the key in the address. It raises NotFound to refuse, and is asked again every few
 # seconds while a page is open, so that taking a grant back closes the page.
@@ -16,7 +17,7 @@ async def _share_link(lab: Lab, visitor: str | None, token: str, language: Langu
     return Sight(*await lab.shares.opened_by(token), title=language.say(_("Shared with you")))
 
 
-GRANTS: dict[str, Grant] = {"shared": _share_link}
+GRANTS: dict[str, Grant] = {"shared": _share_link, "work": sights.live_work, "hand-in": sights.handed_in}
 
 
 async def sight_of(kind: str, lab: Lab, visitor: str | None, key: str, language: Language) -> Sight:

@@ -1,0 +1,1 @@
+"""Classes: who is in one, what they are asked to do, and what they hand in."""

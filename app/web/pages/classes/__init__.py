@@ -1,0 +1,1 @@
+"""The pages of classes: getting in, teaching, doing assignments, and the live wall."""
