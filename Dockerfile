@@ -1,10 +1,12 @@
 ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build
+# Such as "[postgresql,dask]".
+ARG EXTRAS=""
 WORKDIR /src
 COPY . .
 RUN python3 -m venv /opt/somalab \
-    && /opt/somalab/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/somalab/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS}"
 
 FROM ${BASE}
 RUN useradd --uid 10001 --no-create-home somalab \

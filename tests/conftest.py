@@ -6,6 +6,7 @@ from fastapi.testclient import TestClient
 from app.engine.registry import MODELS
 from app.main import create_app
 from app.settings import ServerSettings
+from tests import nginx
 from tests.client import Api
 from tests.postgresql import PostgreSQL, programs
 from tests.server import Server
@@ -13,12 +14,30 @@ from tests.server import Server
 
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="keep every lab's data in PostgreSQL, not in SQLite")
+    parser.addoption("--kills", type=int, default=3, help="how often the test of kill -9 under load kills the server")
+
+
+def needs(found, name):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def behind_nginx(server, tmp_path_factory):
+    """Two replicas on one database, and the proxy in front of them."""
+    needs(nginx.PROGRAM, "nginx")
+    settings = {"root_path": nginx.PREFIX, "database_url": server.database_url, "log_requests": True}
+    with (
+        Server(tmp_path_factory.mktemp("replica"), **settings) as one,
+        Server(tmp_path_factory.mktemp("replica"), **settings) as other,
+        nginx.Nginx(tmp_path_factory.mktemp("nginx"), [one, other]) as proxy,
+    ):
+        yield proxy
 
 
 @pytest.fixture(scope="session")
 def postgresql():
-    if not programs():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    needs(programs(), "PostgreSQL")
     with PostgreSQL() as running:
         yield running
 

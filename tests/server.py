@@ -15,11 +15,23 @@ from app.settings import ServerSettings
 from app.store.database import connect
 
 START_SECONDS = 60
+_ROOT = Path(__file__).parents[1]
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def until(condition, seconds=200):
+    """Gives what the condition gives once that is true. A server that is not listening yet counts as false."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with contextlib.suppress(httpx2.TransportError):
+            if found := condition():
+                return found
+        time.sleep(0.05)
+    raise TimeoutError
 
 
 class Server:
@@ -37,17 +49,25 @@ class Server:
         self.log = self.data_dir / "server.log"
         self.process = None
 
-    def start(self):
+    def command(self, *arguments):
+        """Runs another `somalab` command on this server's database."""
+        command = [sys.executable, "-m", "app", *map(str, arguments)]
+        return subprocess.run(command, cwd=_ROOT, env=self.environment, capture_output=True, text=True, input="")
+
+    def launch(self):
         self.data_dir.mkdir(parents=True, exist_ok=True)
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "app", "serve", "--port", str(self.port)],
-                cwd=Path(__file__).parents[1],
+                cwd=_ROOT,
                 env=self.environment,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # so that `kill` also reaches its compiling subprocess
             )
+
+    def start(self):
+        self.launch()
         deadline = time.monotonic() + START_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with contextlib.suppress(httpx2.TransportError), self.client() as client:

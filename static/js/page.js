@@ -1,4 +1,4 @@
-// What every page has: the theme switch, and fields that select their text on focus.
+// What every page has: the theme switch, fields that select their text on focus, and word of a server that is away.
 
 document.getElementById("theme").addEventListener("click", () => {
   const root = document.documentElement;
@@ -9,4 +9,16 @@ document.getElementById("theme").addEventListener("click", () => {
 
 document.addEventListener("focusin", ({ target }) => {
   if (target.matches("input[data-select]")) target.select();
+});
+
+const unreachable = document.getElementById("unreachable");
+
+// 502 and 504 come from a proxy, whose page must not be swapped into ours.
+document.addEventListener("htmx:before:response", (event) => {
+  unreachable.hidden = ![502, 504].includes(event.detail.ctx.response.status);
+  if (!unreachable.hidden) event.preventDefault();
+});
+
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
+  if (ctx && !ctx.response) unreachable.hidden = false;
 });

@@ -33,8 +33,8 @@ def visit(browser, server):
     """
     contexts, pages = [], []
 
-    def open_page(path="/", host="127.0.0.1", **options):
-        origin = f"http://{host}:{server.port}"
+    def open_page(path="/", host="127.0.0.1", origin=None, **options):
+        origin = origin or f"http://{host}:{server.port}"
         options = {"viewport": {"width": 1366, "height": 768}, "locale": "en-US", "base_url": origin} | options
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
