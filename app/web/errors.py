@@ -29,7 +29,7 @@ _HTTP_ERRORS = {
     404: _("There is nothing at this address."),
     405: _("This address does not take that method."),
     413: TOO_LARGE,
-    422: _("The JSON is too intricate: it may be 32 levels deep, and hold a million lists and objects."),
+    422: _("The JSON is past its limits: 32 levels, a million lists and objects, and five million items."),
 }
 SERVER_FAULT = _("Something went wrong on the server. Your saved work is unchanged.")
 

@@ -1,4 +1,4 @@
-"""Refuses JSON that is too deep, or has too many lists, before a parser spends stack or gigabytes on it."""
+"""Refuses JSON that is too deep, or has too many parts, before a parser spends stack or gigabytes on it."""
 
 import asyncio
 
@@ -9,7 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_DEPTH = 32
 MAX_CONTAINERS = 1_000_000
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+MAX_ITEMS = 5_000_000
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _DEEPER = np.zeros(256, np.int8)
 _DEEPER[list(b"[{")], _DEEPER[list(b"]}")] = 1, -1
 _QUICK_BYTES = 100_000
@@ -17,10 +18,11 @@ _QUICK_BYTES = 100_000
 
 def is_too_intricate(text: bytes) -> bool:
     marks = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE), np.uint8)
-    steps = _DEEPER[marks[~np.logical_xor.accumulate(marks == ord('"'))]]  # what is in quotes does not count
-    if np.count_nonzero(steps) > 2 * MAX_CONTAINERS:
+    outside = marks[~np.logical_xor.accumulate(marks == ord('"'))].tobytes()  # what is in quotes does not count
+    brackets = outside.translate(None, b'",')
+    if len(brackets) > 2 * MAX_CONTAINERS or outside.count(b",") >= MAX_ITEMS:
         return True
-    return bool(steps[steps != 0].cumsum().max(initial=0) > MAX_DEPTH)
+    return bool(_DEEPER[np.frombuffer(brackets, np.uint8)].cumsum().max(initial=0) > MAX_DEPTH)
 
 
 class Nesting:

@@ -1,7 +1,5 @@
 """Experiments through the API, for tests."""
 
-import time
-
 XOR = {"model": "mlp", "dataset": "xor", "seed": 1}
 
 
@@ -27,10 +25,3 @@ def trials(api, path):
 
 def untimed(api, path):
     return [trial | {"seconds": None} for trial in trials(api, path)]
-
-
-def until(condition, seconds=200):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)

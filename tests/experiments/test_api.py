@@ -8,7 +8,8 @@ from app.engine.registry import MODELS
 from app.main import app
 from tests.api.openapi import operations
 from tests.client import Api
-from tests.experiments.doing import XOR, finish, run, start, trials, until
+from tests.experiments.doing import XOR, finish, run, start, trials
+from tests.server import until
 
 ENDING = ("epoch", "step", "status", "stopped_by", "metrics", "settings")
 LONG = {"max_epochs": 100_000_000, "target_error": None}

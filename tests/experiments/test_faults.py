@@ -9,8 +9,8 @@ import pytest
 from distributed import Client
 
 from tests.client import Api
-from tests.experiments.doing import finish, run, start, until, untimed
-from tests.server import Server, free_port
+from tests.experiments.doing import finish, run, start, untimed
+from tests.server import Server, free_port, until
 
 # The first cell ends at once, and the others take long enough to be caught.
 WORK = {"stop": {"target_error": None}, "repeats": 2, "vary": {"max_epochs": [10, 600_000, 600_001, 600_002]}}

@@ -14,6 +14,7 @@ from app.lab.copying import copy_network
 from app.lab.replay import Replay, Sight, unfiled
 from app.lab.validation import refusing
 from app.lab.viewers import Viewer
+from app.store.faults import Unavailable
 from app.web.access import TheLab, Tongue, Visitor, own_or_new, remember
 from app.web.pages.bench import Bench, Onlooking
 from app.web.pages.frames import Frames
@@ -78,8 +79,9 @@ async def _keep_watch(session: OnlookerSession, original: Viewer, granted: Calla
                 session.replay.keep_up(original.networks[sight.network_id])
             original.changed.clear()
             if time.monotonic() >= due:
-                if (await granted()).network_id != sight.network_id:
-                    break
+                with contextlib.suppress(Unavailable):  # the page stays, and the grant is checked at the next turn
+                    if (await granted()).network_id != sight.network_id:
+                        break
                 await session.lab.networks.catch_up(original)
                 due = time.monotonic() + _CHECK_SECONDS
     except NotFound:
