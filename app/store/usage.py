@@ -83,9 +83,6 @@ class Usage:
                 query = query if workspaces is None else query.where(way.owner.in_(workspaces))
                 yield from ((kept, keeper) for kept, keeper in connection.execute(query) if kept)
 
-    def _with_kept(self, connection: Connection, workspace: str) -> list[str]:
-        return [workspace, *dict(self._kept(connection, [workspace]))]
-
     def owner(self, connection: Connection, table: str, link: str) -> str | None:
         """Of a row that does not name its workspace, by the row that it hangs on."""
         (key,) = self.ways[table].link.foreign_keys
@@ -94,7 +91,8 @@ class Usage:
         return workspace
 
     def of(self, connection: Connection, workspace: str) -> int:
-        return int(sum(connection.scalars(self._of_some, {"workspaces": self._with_kept(connection, workspace)})))
+        with_kept = [workspace, *dict(self._kept(connection, [workspace]))]
+        return int(sum(connection.scalars(self._of_some, {"workspaces": with_kept})))
 
     def total(self, connection: Connection) -> int:
         if self._is_sqlite:
@@ -119,8 +117,13 @@ class Usage:
         return sorted(found.values(), key=lambda account: -account.size)
 
     def delete(self, connection: Connection, workspace: str) -> None:
-        """With all that it holds. Table by table, since a data set may go only after what trains on it."""
-        doomed = self._with_kept(connection, workspace)
+        """With all that it holds, and the frozen copies that nothing keeps any longer."""
+        kept = dict(self._kept(connection, None)).keys()
+        self._delete(connection, [workspace])
+        self._delete(connection, list(kept - dict(self._kept(connection, None)).keys()))
+
+    def _delete(self, connection: Connection, workspaces: list[str]) -> None:
+        # Table by table, since a data set may go only after what trains on it.
         for way in reversed(self.ways.values()):
             if way.link is way.owner:
-                connection.execute(delete(way.link.table).where(way.owner.in_(doomed)))
+                connection.execute(delete(way.link.table).where(way.owner.in_(workspaces)))

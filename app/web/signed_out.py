@@ -7,7 +7,7 @@ import json
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.engine.messages import Refusal
+from app.store.faults import Unavailable
 from app.web.access import COOKIE
 from app.web.templating import root_of
 
@@ -37,7 +37,7 @@ class EndsWithItsToken:
             opened = workspace = await connection.app.state.lab.workspaces.opened_by(token)
             while workspace:
                 await asyncio.sleep(_CHECK_SECONDS)
-                with contextlib.suppress(Refusal):  # the database is out of reach
+                with contextlib.suppress(Unavailable):
                     workspace = await connection.app.state.lab.workspaces.opened_by(token)
             if opened:
                 farewell = json.dumps({"go": f"{root_of(connection)}/leave"})

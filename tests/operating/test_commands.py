@@ -130,6 +130,9 @@ def test_only_the_workspace_that_the_operator_names_is_deleted(lab):
     before, api = contents(lab.database_url), lab.caller()
     network = api.create(model="adaline", dataset={"inputs": list(range(50_000)), "targets": [1.5] * 50_000})
     api.call("POST", f"/networks/{network['id']}/shares")
+    room = api.call("POST", "/classes", {"name": "Tuesdays"})
+    api.call("POST", f"/classes/{room['id']}/assignments", {"title": "Lines", "network": network["id"]})
+    api.call("GET", f"/experiments/{api.call('POST', '/experiments', {'network': XOR})['id']}?wait=200")
     workspace = api.call("POST", "/tokens")["workspace"]
     listed = [line.split("\t") for line in somalab(lab.database_url, "workspaces").stdout.splitlines()]
     assert dict(row[:2] for row in listed)[workspace] == f"{api.call('GET', '/storage')['used_bytes'] / 1e6:.2f}"

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -38,7 +39,6 @@ def lab(request, tmp_path_factory):
     with server, server.client() as client:
         yield SimpleNamespace(server=server, api=Api(client), **fault)
     assert "Traceback" not in server.log.read_text()
-    assert "The database failed" in server.log.read_text()
 
 
 def stored_step(lab, network):
@@ -59,6 +59,7 @@ def test_a_write_is_refused_in_words_and_works_again_afterwards(lab):
         assert f"somalab_database_up {can_read:.1f}" in client.get("/metrics").text
     assert api.get(network) == network
     assert api.post(network, "step")["step"] == 2
+    assert "The database failed" in lab.server.log.read_text()
 
 
 def test_a_training_tells_its_caller_and_goes_on_afterwards(lab):
@@ -93,6 +94,15 @@ def test_a_pause_that_cannot_be_saved_says_so_and_falls_back_on_the_last_save(la
             while "Training waits" in shows(page, lab.words):
                 pass
         shows(page, f'id="step-now">{stored_step(lab, network) + 1}<', do="step")
+
+
+def test_an_experiment_finishes_afterwards(lab):
+    api, plan = lab.api, {"network": XOR, "stop": {"max_epochs": 100_000, "target_error": None}, "repeats": 60}
+    path = f"/experiments/{api.call('POST', '/experiments', plan)['id']}"
+    with lab.fault():
+        time.sleep(3)
+    assert api.call("GET", f"{path}?wait=250")["status"] == "done"
+    assert len(api.call("GET", f"{path}/trials")["trials"]) == 60
 
 
 def test_a_caller_that_hangs_up_leaves_no_traceback(lab):

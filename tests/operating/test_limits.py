@@ -99,7 +99,7 @@ def capped(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("capped"), address_sockets=SOCKETS) as server, server.client() as client:
         api = Api(client)
         network = api.post(api.create(**XOR), "train")
-        api.call("POST", "/datasets", **as_file(b"1,2\n3,4\n"))
+        api.call("POST", "/datasets", **as_file(b"x,y\n1,2\n3,5\n"))
         status = Path(f"/proc/{server.process.pid}/status").read_text()
         cap = 1024 * int(re.search(r"VmData:\s*(\d+)", status)[1]) + HEADROOM_BYTES
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (cap, cap))
