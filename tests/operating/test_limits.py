@@ -1,13 +1,14 @@
 """Each limit of docs/limits.md, passed by a little and by a lot, on a server whose memory is capped.
 
-`pytest -s` prints how long each refusal took.
+`pytest -sv` prints how long each refusal took.
 """
 
 import json
+import os
 import re
 import resource
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,7 @@ CASES = {
     "body": ("/networks", lambda: as_json(b" " * 50_000_001), 413, "50 MB"),
     "body in chunks": ("/networks", lambda: in_chunks(60), 413, "50 MB"),
     "file": ("/datasets", lambda: as_file(b"1,2\n" * 12_600_000), 413, "50 MB"),
-    "rows in a file": ("/datasets", lambda: as_file(b"1,2\n" * 200_001), 422, "200,?000"),
+    "rows in a file": ("/datasets", lambda: as_file(b"1;2\n" * 200_001), 422, "200,?000"),
     "rows in a file, 12 million": ("/datasets", lambda: as_file(b"1,2\n" * 12_000_000), 422, "200,?000"),
     "columns in a file": ("/datasets", lambda: as_file((b"1," * 2000 + b"1\n") * 3), 422, "2,?000"),
     "columns in a file, 8 million": ("/datasets", lambda: as_file((b"1," * 8_000_000 + b"1\n") * 3), 422, "2,?000"),
@@ -94,6 +95,17 @@ CASES = {
 }
 
 
+@contextmanager
+def timed(server):
+    def processor_seconds():
+        ticks = Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+    began, used = time.monotonic(), processor_seconds()
+    yield
+    print(f"{time.monotonic() - began:.2f} s, {processor_seconds() - used:.2f} s of the server's processor", end=" ")
+
+
 @pytest.fixture(scope="module")
 def capped(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("capped"), address_sockets=SOCKETS) as server, server.client() as client:
@@ -109,10 +121,10 @@ def capped(tmp_path_factory):
 
 @pytest.mark.parametrize("case", CASES)
 def test_too_much_is_refused_and_the_limit_is_named(capped, case):
-    (_server, api, network), (path, make, status, words) = capped, CASES[case]
-    options, began = make(), time.monotonic()
-    answer = api.request("POST", path.format(id=network["id"]), **options)
-    print(f"\n{case}: {time.monotonic() - began:.3f} s")
+    (server, api, network), (path, make, status, words) = capped, CASES[case]
+    options = make()
+    with timed(server):
+        answer = api.request("POST", path.format(id=network["id"]), **options)
     assert answer.status_code == status, answer.text[:500]
     assert re.search(words, answer.json()["detail"])
     assert api.get(network) == network
@@ -122,10 +134,8 @@ def test_one_socket_too_many_is_refused_until_another_closes(capped):
     server, api, network = capped
     with ExitStack() as pages:
         first, *_others = (pages.enter_context(live(server.url, api, network)) for _ in range(SOCKETS))
-        began = time.monotonic()
-        with pytest.raises(InvalidStatus) as refused, live(server.url, api, network):
+        with timed(server), pytest.raises(InvalidStatus) as refused, live(server.url, api, network):
             pass
-        print(f"\nsockets: {time.monotonic() - began:.3f} s")
         assert refused.value.response.status_code == 429
 
         first.send(json.dumps({"do": "step", "padding": " " * 1_000_000}))

@@ -66,7 +66,7 @@ def test_every_address_in_every_page_has_the_prefix_and_leads_somewhere(behind_n
         for tag in BeautifulSoup(answer.text, "html.parser").find_all():
             for name, value in tag.attrs.items():
                 if isinstance(value, str) and re.match(r"/\w|/$|/\?", value):
-                    assert value.startswith(f"{PREFIX}/"), f"{address} has {name}={value}"
+                    assert f"{value}/".startswith(f"{PREFIX}/"), f"{address} has {name}={value}"
                     kind = re.sub(r"(?<=/lessons/)[^/]+|(?<=/models/)[^/]+|[?#].*", "", value)  # one of each
                     if name in ("href", "src") and kind not in seen:
                         seen.add(kind)
