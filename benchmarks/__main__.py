@@ -21,6 +21,11 @@ SELECTIONS = {
     "memories": "memories:memories",
     "read": "reading:large_file",
     "class": "classroom:whole_class",
+    "crowd": "classroom:overload",
+    "huge": "classroom:beside_huge_jobs",
+    "models": "wide:models",
+    "growth": "wide:growth",
+    "start": "starting:first_page",
 }
 
 
