@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import itertools
 import os
 import threading
 import time
@@ -10,26 +9,32 @@ import time
 import numpy as np
 import psutil
 
+from benchmarks.huge import JOBS, WIDE
 from benchmarks.product import SPIRAL, seconds, served
 from benchmarks.students import at_the_page
 from tests.client import Api
 
 STUDENTS = int(os.environ.get("BENCHMARK_STUDENTS", 60))
-SECONDS = 10
+EXPERIMENTERS, SECONDS = 5, 10
 EXPERIMENT = {"network": {"model": "mlp", "dataset": "iris"}, "stop": {"max_epochs": 500, "target_error": None}}
-COLUMNS = (
-    "Frames/s, least",
-    "median",
-    "Network's drawing, /s",
-    "Longest gap, ms",
-    "Epochs/s",
-    "Step on the page, p95 ms",
-    "by REST",
-    "kB/s each, most",
-    "Server, MB",
-    "cores",
-    "CPU a frame, ms",
-)
+# With their targets.
+COLUMNS = {
+    "Frames/s, least": "≥ 10",
+    "median": "",
+    "Network's drawing, /s": "",
+    "Longest gap, ms": "",
+    "Epochs/s": "",
+    "Step on the page, p95 ms": "≤ 100",
+    "by REST": "≤ 100",
+    "kB/s each, most": "< 100",
+    "Server, MB": "< 1000",
+    "cores": "",
+    "CPU a frame, ms": "",
+}
+
+
+def print_targets(targets=COLUMNS):
+    print(f"| Target | {' | '.join(targets.values())} |")
 
 
 def experimenting(api):
@@ -44,13 +49,13 @@ def experimenting(api):
 
 
 @contextlib.asynccontextmanager
-async def meanwhile(job):
+async def meanwhile(job, api):
     """Run a job over and over in a thread. A job is a generator, and can be stopped wherever it yields."""
     ended = threading.Event()
 
     def repeat():
         while not ended.is_set():
-            with contextlib.closing(job()) as turns:
+            with contextlib.closing(job(api)) as turns:
                 any(ended.is_set() for _turn in turns)
 
     running = asyncio.get_running_loop().run_in_executor(None, repeat)
@@ -129,19 +134,37 @@ async def classroom_of(count):
             yield room
 
 
-async def _class(duration):
-    async with classroom_of(STUDENTS) as room:
-        for count, (speed, button) in itertools.product(
-            (STUDENTS, 2 * STUDENTS), (("at 30 epochs/s", "play"), ("flat out", "finish"))
-        ):
-            await room.fill(count)
+async def _class(count, duration):
+    async with classroom_of(count) as room, contextlib.AsyncExitStack() as experiments:
+        for player in room.players[:EXPERIMENTERS]:
+            await experiments.enter_async_context(meanwhile(experimenting, player.api))
+        for speed, button in (("at 30 epochs/s", "play"), ("flat out", "finish")):
             await room.all_press(button)
-            async with contextlib.AsyncExitStack() as experiments:
-                for api in [Api(room.client) for _ in range(int(os.environ.get("EXP", 5)))]:
-                    await experiments.enter_async_context(meanwhile(lambda api=api: experimenting(api)))
-                await room.measure(f"{count} {speed}", duration if count == STUDENTS else duration / 2)
+            await room.measure(f"{count} {speed}", duration)
             await room.all_press("pause")
 
 
+async def _beside_huge_jobs(duration):
+    async with classroom_of(STUDENTS) as room:
+        await room.all_press("play")
+        await room.measure(f"{STUDENTS} alone", duration)
+        for title, job in JOBS.items():
+            async with meanwhile(job, Api(room.client)):
+                await room.measure(f"beside {title}", duration)
+        await (await room.seat(WIDE)).send(do="finish")
+        await room.measure("beside a page that plays 470,000 weights", duration)
+
+
 def whole_class(effort):
-    asyncio.run(_class(SECONDS * effort))
+    asyncio.run(_class(STUDENTS, SECONDS * effort))
+    print_targets()
+
+
+def overload(effort):
+    asyncio.run(_class(round(2.5 * STUDENTS), SECONDS * effort))
+    print_targets(COLUMNS | {"Frames/s, least": "near the median"})
+
+
+def beside_huge_jobs(effort):
+    asyncio.run(_beside_huge_jobs(SECONDS * effort / 2))
+    print_targets()

@@ -25,8 +25,8 @@ class _Metered(ClientConnection):
 class Student:
     """`seen` counts the frames that showed a new step, and those that redrew the plot and the network."""
 
-    def __init__(self, socket):
-        self.socket, self.seen, self.step = socket, Counter(), None
+    def __init__(self, socket, api):
+        self.socket, self.api, self.seen, self.step = socket, api, Counter(), None
         self.longest_gap, self.moved_at = 0.0, time.perf_counter()
         self.moved, self.is_playing = asyncio.Event(), False
 
@@ -70,7 +70,7 @@ async def at_the_page(server, api, network):
     cookie = {"Cookie": f"{COOKIE}={api.token}"}
     options = {"create_connection": _Metered, "max_size": None, "proxy": None, "open_timeout": 120}
     async with connect(address, additional_headers=cookie, **options) as socket:
-        student = Student(socket)
+        student = Student(socket, api)
         watching = asyncio.create_task(student.watch())
         try:
             await asyncio.wait_for(student.moved.wait(), 120)

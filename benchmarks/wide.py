@@ -9,6 +9,7 @@ import time
 
 from app.lab import arithmetic, notebook
 from app.lab.exports.saving import as_json
+from app.web.access import COOKIE
 from app.web.language import ENGLISH
 from app.web.pages.bench import Bench
 from app.web.pages.frames import Frames
@@ -91,7 +92,7 @@ async def through_rest(recipe, server):
 @contextlib.asynccontextmanager
 async def page_actions(server, api, network, recipe):
     steps = two_steps(network["step"] or notebook.create(**recipe).model.task.rows)
-    address, cookies = f"/networks/{network['id']}", {"Cookie": f"somalab_token={api.token}"}
+    address, cookies = f"/networks/{network['id']}", {"Cookie": f"{COOKIE}={api.token}"}
     async with at_the_page(server, api, network) as student:
 
         async def step_with_arithmetic():
