@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from app.lab import courtesy, notebook
+from app import courtesy
+from app.lab import notebook
 from app.lab.lane import Lane
 from app.lab.threads import Threads
 from app.web.language import ENGLISH
@@ -67,9 +68,8 @@ def test_everyone_s_beat_slows_alike_as_pages_join():
 @pytest.mark.parametrize(("gives_way", "rest_per_second"), [(True, 9), (False, 9), (True, 0)])
 def test_long_work_pays_its_rest_once_whether_on_the_way_or_at_the_end(monkeypatch, gives_way, rest_per_second):
     worked, slept = [], []
-    monkeypatch.setattr(
-        courtesy, "time", type("Clock", (), {"thread_time": lambda: sum(worked), "sleep": slept.append})
-    )
+    clock = {"thread_time": lambda: sum(worked), "monotonic": lambda: sum(worked + slept), "sleep": slept.append}
+    monkeypatch.setattr(courtesy, "time", type("Clock", (), clock))
 
     def work():
         for _item in (courtesy.giving_way if gives_way else iter)(range(1000)):

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 from cachetools import TTLCache
 from threadpoolctl import threadpool_limits
 
-from app.lab.courtesy import courteously
+from app.courtesy import courteously
 from app.lab.lane import Lane
 
 T = TypeVar("T")
@@ -96,7 +96,7 @@ class Threads:
         """Work that a user is waiting for, with its reads and writes. If it can be long, say whose it is."""
         run = partial(asyncio.get_running_loop().run_in_executor, self._answering)
         if workspace is None:
-            return await run(work)
+            return (await run(self._courteous(work)))[0]
         return await self._answering_turns.take(workspace, lambda: run(self._courteous(work)))
 
     async def save(self, work: Callable[[], T]) -> T:
@@ -106,7 +106,7 @@ class Threads:
 
     async def draw(self, work: Callable[[], T]) -> T:
         """A whole page, or a part that was asked for."""
-        return await asyncio.get_running_loop().run_in_executor(self._drawing, work)
+        return (await asyncio.get_running_loop().run_in_executor(self._drawing, self._courteous(work)))[0]
 
     async def play(self, workspace: str, work: Callable[[], T], page: object = None) -> T:
         """A millisecond's work that comes again at every beat: a frame of `page`, or the few steps before one."""

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import numpy as np
 from fastapi import Response
 
+from app.courtesy import giving_way
 from app.engine.messages import Message, Refusal, _
 from app.figures.sheet import Proportion, Sheet
 from app.web.language import Language
@@ -62,7 +63,7 @@ def _cell(value: Any, language: Language) -> Cell:
 def _lines(sheet: Sheet, language: Language) -> Iterator[list[Cell]]:
     if len(sheet.head):
         yield [language.say(name) if isinstance(name, str) else _cell(name, language) for name in sheet.head]
-    for row in sheet.rows:
+    for row in giving_way(sheet.rows):
         yield [_cell(value, language) for value in row]
 
 
@@ -123,7 +124,7 @@ def as_xlsx(sheets: Sequence[Sheet], language: Language) -> bytes:
                 raise Refusal(_("“%(title)s” is too large for a spreadsheet. Download it as CSV."), title=title)
             names.append(_tab_name(title, names))
             tab, head_rows = book.add_worksheet(names[-1]), min(len(sheet.head), 1)
-            for row, line in enumerate(lines):
+            for row, line in giving_way(enumerate(lines)):
                 for column, cell in enumerate(line):
                     look = bold if row < head_rows else percent if isinstance(cell, Proportion) else None
                     if isinstance(cell, str):  # `write` would make formulas and links of it

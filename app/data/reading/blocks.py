@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from app.courtesy import giving_way
 from app.data.reading.grid import Grid, Row, extent, filled, sampled
 from app.data.reading.numbers import is_missing, is_number, is_word
 
@@ -93,7 +94,7 @@ def _runs(grid: Grid) -> tuple[list[Block], list[int]]:
     headings: list[list[str]] = []
     openings: set[str] = set()  # their first cells, for a quick look
     last = -2
-    for at in used:
+    for at in giving_way(used):
         row, follows = rows[at], at == last + 1
         repeated = str(row[0]).strip() in openings and _words(row) in headings
         if at in comments or repeated or not shape.is_data(row, follows):

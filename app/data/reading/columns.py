@@ -8,6 +8,7 @@ from typing import cast
 
 import numpy as np
 
+from app.courtesy import giving_way
 from app.data.categories import cell_text
 from app.data.reading import numbers
 from app.data.reading.grid import sampled
@@ -172,9 +173,10 @@ def typed(
     names: Sequence[str], cells: Sequence[Sequence[Cell]], texts: dict[int, bool], overrides: Overrides, joiner: str
 ) -> Typed:
     """`texts` has the columns that must be text, and whether each may have empty cells."""
-    numeric = {at: _Numbers(names[at], own) for at, own in enumerate(cells) if at not in texts and _holds_numbers(own)}
+    by_place = giving_way(enumerate(cells))
+    numeric = {at: _Numbers(names[at], own) for at, own in by_place if at not in texts and _holds_numbers(own)}
     columns, marks, notes = [], set(), []
-    for at, name in enumerate(names):
+    for at, name in giving_way(enumerate(names)):
         if (column := numeric.get(at)) is None:
             columns.append(one_spelling(_text_column(name, cells[at], texts.get(at, False)), overrides.merge_labels))
             notes += [] if at in texts else _nearly_numbers(columns[-1])

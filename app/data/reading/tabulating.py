@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from app.courtesy import giving_way
 from app.data.categories import cell_text
 from app.data.reading import damage
 from app.data.reading.blocks import Block, is_comment, some_rows, usual
@@ -92,10 +93,10 @@ def tabulate(grid: Grid, block: Block, overrides: Overrides) -> Tabulated:
         raise Refusal(NO_ROWS)
     sample = some_rows(grid.rows, data)
     # Spreadsheets pad their rows with empty cells, sometimes by thousands.
-    width = max(len(given), min(usual(map(len, sample)), max(extent(grid.rows[at]) for at in data)))
+    width = max(len(given), min(usual(map(len, sample)), max(extent(grid.rows[at]) for at in giving_way(data))))
     check_size(len(data), width)
-    flat = list(chain.from_iterable(padded(grid.rows[at], width) for at in data))
-    cells = {at: own for at in range(width) if not _is_blank(own := flat[at::width])}
+    flat = list(chain.from_iterable(padded(grid.rows[at], width) for at in giving_way(data)))
+    cells = {at: own for at in giving_way(range(width)) if not _is_blank(own := flat[at::width])}
     if not cells:
         raise Refusal(NO_ROWS)
     every_name = _distinct([*given, *[""] * (width - len(given))])

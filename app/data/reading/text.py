@@ -6,6 +6,7 @@ from typing import cast
 
 import charset_normalizer
 
+from app.courtesy import giving_way
 from app.data.reading.grid import UNREADABLE, Grid, Row, check_size
 from app.data.reading.labels import rejoin_labels
 from app.data.reading.numbers import is_number
@@ -43,7 +44,7 @@ def _delimited(lines: list[str], character: str) -> Grid:
     line, width = 1, 2
     unclosed = _("A quotation mark on line %(line)s is never closed. Remove it or close it.")
     try:
-        for row in reader:
+        for row in giving_way(reader):
             if reader.line_num > line and any("\n" in cell and cell.count(character) >= width - 1 for cell in row):
                 raise Refusal(unclosed, line=line)
             grid.rows.append(cast(Row, row))

@@ -170,7 +170,8 @@ class Rbf(Named[RbfSettings]):
         return Lesson.LEARNED if np.abs(solution).max() <= WEIGHT_CEILING else Lesson.DIVERGED
 
     def _in_stages(self, net: Machine, rows: Rows, clocks: Any, plan: Plan, curve: Floats) -> Ending:
-        clock, whole_epochs = clocks[0], plan._replace(batch_size=self.task.rows)
+        # Both take all rows as they come, and shuffling in a loop that is not compiled would cost more than they do.
+        clock, whole_epochs = clocks[0], plan._replace(batch_size=self.task.rows, shuffle=False)
         # The error says nothing yet of how the output layer is doing, so no stop rule applies.
         placing = whole_epochs._replace(target_error=float(OFF), min_error_change=float(OFF), patience=OFF)
         while not net.passes[1] and clock.step < plan.until_step and clock.epoch < plan.until_epoch:

@@ -1,17 +1,20 @@
 """A step's arithmetic, with every digit."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from app.courtesy import giving_way
 from app.engine.arithmetic.lines import Line, Phase, Role
 from app.engine.arithmetic.writing import Pen
 from app.engine.settings import Strict
 from app.lab import arithmetic
 from app.lab.network import Network
 from app.web.access import TheLab, Workspace
+from app.web.api.piecemeal import piecemeal
 from app.web.language import Language, language_of
 
 router = APIRouter(prefix="/networks/{network_id}/trace", tags=["arithmetic"])
@@ -93,8 +96,8 @@ def _line(line: Line, language: Language) -> LineShown:
 
 
 def _phases(phases: list[Phase], language: Language, part: str | None, limit: int) -> list[PhaseShown]:
-    def lines(phase: Phase) -> list[Line]:
-        return phase.about(part) if part else [line for group in islice(phase.groups(), limit) for line in group]
+    def lines(phase: Phase) -> Iterator[Line]:
+        return giving_way(phase.about(part) if part else chain.from_iterable(islice(phase.groups(), limit)))
 
     return [
         PhaseShown(
@@ -108,26 +111,25 @@ def _phases(phases: list[Phase], language: Language, part: str | None, limit: in
     ]
 
 
-@router.get("")
+@router.get("", response_model=Trace)
 async def trace(
     network_id: str, request: Request, lab: TheLab, workspace: Workspace, part: Part = None, limit: Limit = 100
-) -> Trace:
+) -> Response:
     """The last step: each line as formula, numbers and result, and each weight before and after. 409 at step 0."""
     language = language_of(request)
 
-    def read(network: Network) -> Trace:
+    def read(network: Network) -> Response:
         worked = arithmetic.last_step(network)
-        return Trace(
+        shown = Trace(
             step=worked.number,
             epoch=worked.epoch,
             row=worked.row,
             notes=[language.say(note) for note in worked.notes],
             phases=_phases(worked.phases, language, part, limit),
-            weights={
-                name: Moved(old=old.tolist(), change=(new - old).tolist(), new=new.tolist())
-                for name, old, new in worked.weights()
-            },
+            weights={},
         )
+        moved = {name: {"old": old, "change": new - old, "new": new} for name, old, new in worked.weights()}
+        return piecemeal(shown, weights=moved)
 
     return await lab.networks.read(workspace, network_id, read)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.engine.settings import Strict
@@ -12,6 +12,7 @@ from app.lab.requests import Edit, NewNetwork, Steps
 from app.lab.training import Order
 from app.web.access import TheLab, Workspace
 from app.web.api import examples
+from app.web.api.piecemeal import piecemeal
 from app.web.api.state import Present, State, Summary
 
 router = APIRouter(prefix="/networks", tags=["networks"])
@@ -125,15 +126,15 @@ async def pause(
     return await present(await lab.networks.pause(workspace, network_id))
 
 
-@router.post("/{network_id}/predict")
+@router.post("/{network_id}/predict", response_model=Prediction)
 async def predict(
     network_id: str, request: Annotated[Question, examples.INPUTS], lab: TheLab, workspace: Workspace
-) -> Prediction:
+) -> Response:
     """Never changes the network."""
 
-    def answer(network: Network) -> Prediction:
+    def answer(network: Network) -> Response:
         found = network.answer(request.inputs, request.model_extra)
-        return Prediction(outputs=found.outputs.tolist(), labels=found.labels, **found.extras)
+        return piecemeal(Prediction(outputs=[], labels=found.labels, **found.extras), outputs=found.outputs)
 
     return await lab.networks.read(workspace, network_id, answer)
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import Depends
+from fastapi import Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from app.engine.diagnosis import Diagnosis
@@ -13,6 +13,7 @@ from app.engine.stopping import StopReason, StopRules
 from app.lab.network import Network, Status
 from app.lab.records import summary
 from app.web.access import TheLab, Tongue
+from app.web.api.piecemeal import piecemeal
 from app.web.language import Language
 
 
@@ -65,9 +66,9 @@ def _diagnosis(found: Diagnosis, language: Language) -> DiagnosisShown:
     return DiagnosisShown(code=found.code, message=language.say(found.message), remedy=remedy)
 
 
-def state_of(network: Network, language: Language) -> State:
+def _state_of(network: Network, language: Language, status: int) -> Response:
     scalers = {"inputs": network.data.input_scaler, "targets": network.data.target_scaler}
-    return State(
+    state = State(
         id=network.id,
         name=network.name,
         **summary(network),
@@ -76,16 +77,19 @@ def state_of(network: Network, language: Language) -> State:
         settings=network.model.settings.model_dump(),
         stop=network.rules(),
         newest_step=network.timeline.newest_step,
-        weights={name: array.tolist() for name, array in network.run.weights.items()},
+        weights={},
         lesions=network.run.lesions,
         scaling={side: Scale(offset=it.offset.tolist(), unit=it.unit.tolist()) for side, it in scalers.items()},
         diagnoses=[_diagnosis(found, language) for found in network.diagnoses()],
         assignment=network.filing.terms.assignment_id if network.filing.terms else None,
     )
+    return piecemeal(state, status, weights=network.run.weights)
 
 
-async def _presenter(lab: TheLab, language: Tongue) -> Callable[[Network], Awaitable[State]]:
-    return lambda network: lab.threads.answer(partial(state_of, network, language), network.filing.workspace)
+async def _presenter(request: Request, lab: TheLab, language: Tongue) -> Callable[[Network], Awaitable[Response]]:
+    status = request.scope["route"].status_code or 200
+    return lambda network: lab.threads.answer(partial(_state_of, network, language, status), network.filing.workspace)
 
 
+# A route returns what this gives, a State that is encoded already, and declares State for the reference.
 Present = Annotated[Callable[[Network], Awaitable[State]], Depends(_presenter)]

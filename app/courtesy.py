@@ -29,8 +29,15 @@ def courteously(work: Callable[[], T], rest_per_second: float) -> tuple[T, float
 
 def giving_way(items: Iterable[T]) -> Iterator[T]:
     """For a long loop in Python: takes its rest in short stretches between the items, not all at the end."""
+    return _resting_between(items) if _account.rest_per_second else iter(items)
+
+
+def _resting_between(items: Iterable[T]) -> Iterator[T]:
+    look_at = 0.0  # the CPU clock is slow to read
     for item in items:
         yield item
-        if _account.rest_per_second and (worked := time.thread_time() - _account.paid_until) > _STRETCH_SECONDS:
-            time.sleep(_account.rest_per_second * worked)
-            _account.paid_until = time.thread_time()
+        if time.monotonic() >= look_at:
+            if (worked := time.thread_time() - _account.paid_until) > 0:
+                time.sleep(_account.rest_per_second * worked)
+                _account.paid_until = time.thread_time()
+            look_at = time.monotonic() + _STRETCH_SECONDS
