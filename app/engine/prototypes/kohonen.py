@@ -9,7 +9,7 @@ from app.engine.arithmetic.terms import HALF, Term, cases, compare, exp, quantit
 from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.compiling import inlined
 from app.engine.exponential import exp_plus
-from app.engine.lanes import LANES, Lanes, if_above, larger_size, load, multiply_add, same, spread, store
+from app.engine.lanes import LANES, Lanes, if_above, larger_size, load, multiply_add, spread, store
 from app.engine.loop import Lesson, Loop, Rows, compile_loop
 from app.engine.messages import Message, Refusal, _
 from app.engine.model import Lesions, Task
@@ -80,11 +80,12 @@ def kohonen_rule(net: Map, rows: Rows, first: int, last: int, step: int) -> Less
         return Lesson.LEARNED
     _neighbourhood(net, winner, radius)
     size, width = layer.columns.shape
-    for i in range(size):
-        x = same(layer.x[0, i])
-        for unit in range(0, width, LANES):
+    # Backwards, so that it starts on the units that the search has just left in the cache.
+    for unit in range(width - LANES, -1, -LANES):
+        pull = rate * load(net.pulls, unit)
+        for i in range(size):
             w = load(layer.columns, i * width + unit)
-            store(layer.columns, i * width + unit, multiply_add(rate * load(net.pulls, unit), x - w, w))
+            store(layer.columns, i * width + unit, multiply_add(pull, spread(layer.x, i) - w, w))
     return Lesson.LEARNED
 
 
