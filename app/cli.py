@@ -1,5 +1,6 @@
 """The `somalab` command. Imports wait inside the commands, so that `--help` answers at once."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -20,7 +21,12 @@ def serve(
     """Start the lab. SOMALAB_DATA_DIR says where it keeps things."""
     settings = maintenance.read_settings()
 
+    # What is imported lives to the end. Searching it for garbage would slow the start, and later stall every page.
+    gc.disable()
     from app import main, serving
+
+    gc.freeze()
+    gc.enable()
 
     if not serving.serve(main.app, settings, host, port):
         raise typer.Exit(1)

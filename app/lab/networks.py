@@ -62,11 +62,14 @@ class Networks:
         alive = training and not training.task.done() and training.latest.filing.workspace == workspace
         return training if alive else None
 
-    async def get(self, workspace: str, network_id: str) -> Network:
-        """For reading only: others may hold the same object."""
+    async def get(self, workspace: str, network_id: str, compiled: bool = True) -> Network:
+        """For reading only: others may hold the same object. Unless `compiled`, its kernels must not be called."""
         if training := self._training(workspace, network_id):
             return training.latest
-        return await self._threads.answer(partial(self._records.load, workspace, network_id))
+        network = await self._threads.answer(partial(self._records.load, workspace, network_id))
+        if compiled:
+            await self._warmup.ready(network.recipe.model)
+        return network
 
     async def newest(self, workspace: str, offset: int, limit: int) -> list[dict[str, Any]]:
         return await self._threads.answer(partial(self._records.newest, workspace, offset, limit))
@@ -84,6 +87,8 @@ class Networks:
                 return network, None
             return network, goal
 
+        if not self._warmup.is_done:
+            await self.get(workspace, network_id)  # waits for its kernels
         for _attempt in range(_ATTEMPTS):
             with contextlib.suppress(Stale):
                 network, unfinished = await self._threads.answer(attempt, workspace)

@@ -6,6 +6,9 @@ import sys
 from asyncio.subprocess import PIPE
 from collections.abc import Iterable, Iterator
 
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
 from app.engine.registry import MODELS
 from app.lab.data import Shelf
 from app.lab.editing import start
@@ -26,6 +29,12 @@ def compile_models(names: Iterable[str] = IN_ORDER) -> Iterator[str]:
         network.model.warm_up(network.run)  # no first page waits for these
 
 
+def _prepare_numba() -> None:
+    """Most of what the first kernel to be loaded would cost."""
+    with global_compiler_lock:
+        cpu_target.target_context.refresh()
+
+
 class Warmup:
     """Compiles every model in turn, but first those that someone is waiting for."""
 
@@ -37,6 +46,7 @@ class Warmup:
         process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE)
         assert process.stdin and process.stdout
         try:
+            await asyncio.to_thread(_prepare_numba)  # while the other process is importing
             while waiting := [name for name in (*self._wanted, *IN_ORDER) if not self._ready[name].is_set()]:
                 process.stdin.write(f"{waiting[0]}\n".encode())
                 if not await process.stdout.readline():
@@ -50,6 +60,10 @@ class Warmup:
             if process.returncode is None:
                 process.kill()
             await process.communicate()  # to the end of its pipes, which must close before the loop does
+
+    @property
+    def is_done(self) -> bool:
+        return all(ready.is_set() for ready in self._ready.values())
 
     def is_ready(self, model: str) -> bool:
         return self._ready[model].is_set()

@@ -196,4 +196,4 @@ def test_a_fork_into_another_model_waits_for_its_kernels(api, monkeypatch):
     network, awaited, ready = api.create(**XOR), [], Warmup.ready
     monkeypatch.setattr(Warmup, "ready", lambda warmup, model: awaited.append(model) or ready(warmup, model))
     assert api.post(network, "fork", model="adaline")["model"] == "adaline"
-    assert awaited == ["adaline"]
+    assert awaited == ["adaline", "mlp"]

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
@@ -75,6 +77,7 @@ def test_a_refused_command_is_explained_and_changes_nothing(api, command, compla
 
 
 def pick(api, network, model):
+    api.client.portal.call(api.client.app.state.lab.warmup.ready, model)  # or the answer would be a progress bar
     with connect(api, network) as socket:
         socket.receive_json()
         answer(socket, do="set", name="model", value=model)
@@ -104,3 +107,22 @@ def test_a_typed_vigilance_sorts_the_rows_again(api):
         socket.receive_json()
         answer(socket, do="set", name="settings.vigilance", value="0,9")
     assert api.post(network, "train")["weights"]["templates"] == rows
+
+
+def test_a_model_that_is_still_compiling_shows_progress_and_holds_up_no_other(api, monkeypatch):
+    stored, network = api.create(model="oja", dataset="cloud"), api.create(model="mlp", dataset="xor")
+    compiled = asyncio.Event()
+    monkeypatch.setitem(api.client.app.state.lab.warmup._ready, "oja", compiled)
+    monkeypatch.setattr("app.web.pages.lab._PATIENCE_SECONDS", 0)
+    opened = api.client.get(f"/networks/{stored['id']}", headers={"cookie": f"{COOKIE}={api.token}"})
+    assert "<progress" in opened.text
+    with connect(api, network) as socket:
+        socket.receive_json()
+        try:
+            assert 'id="compiling"' in answer(socket, do="set", name="model", value="oja")
+            assert api.post(api.create(model="mlp", dataset="xor"), "step")["step"] == 1
+        finally:
+            api.client.portal.call(compiled.set)
+        socket.send_json({"do": "shown"})
+        assert 'id="compiling"' not in socket.receive_json()["content"]
+    assert api.get(network)["model"] == "oja"

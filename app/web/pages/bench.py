@@ -70,6 +70,7 @@ class Bench:
     test: TestSet | None = None
     own_sets: tuple[tuple[str, str], ...] = ()  # (id, name) of the workspace's data sets
     onlooking: Onlooking | None = None
+    compiling: bool = False  # a command waits for a model's kernels
     coarse: bool = False  # one of a stream of frames, on a crowded server
     room: Room = field(default_factory=Room)
 

@@ -77,7 +77,7 @@ async def _set(session: Session, message: Message) -> None:
         return
     if name == "model":
         await pause(session, message)
-        await session.lab.warmup.ready(str(given))
+        await session.until_compiled(str(given))
         await _pick_model(session, str(given))
     else:
         await session.edit(lambda network: _field_edit(network, name, given))
@@ -179,7 +179,7 @@ async def _remedy(session: Session, message: Message) -> None:
     remedy = remedies.get(str(message.get("code")))
     if remedy is None:
         raise Refusal(_("That no longer applies to this network."))
-    await session.lab.warmup.ready(remedy.change.get("model", ""))
+    await session.until_compiled(remedy.change.get("model", ""))
     await session.edit(lambda network: dict(remedy.change))
 
 

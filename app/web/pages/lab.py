@@ -71,12 +71,12 @@ async def _show_drafts(
     return page(request, "compiling.html")
 
 
-async def _stored(lab: Lab, visitor: str | None, ids: list[str]) -> list[Network]:
+async def _stored(lab: Lab, visitor: str | None, ids: list[str]) -> list[Network] | None:
+    """None while their kernels compile."""
     if visitor is None:
         raise not_found(ids[0])
-    networks = [await lab.networks.get(visitor, network_id) for network_id in ids]
-    await lab.warmup.ready(networks[0].recipe.model)
-    return networks
+    networks = [await lab.networks.get(visitor, network_id, compiled=False) for network_id in ids]
+    return networks if await compiled(lab, networks[0].recipe.model) else None
 
 
 @router.get("/")
@@ -107,6 +107,8 @@ async def open_network(
     with refusing():
         view = View(compare=compare, tab=tab)
     networks = await _stored(lab, visitor, [network_id])
+    if not networks:
+        return page(request, "compiling.html")
     briefs = [brief_of(it, language_of(request)) for it in await lab.classes.work.seen_through(networks[0])]
     return await show_live(request, lab, "lab", networks, view, briefs=briefs)
 
@@ -120,7 +122,8 @@ async def gates(
     ids: Annotated[list[str] | None, Query(alias="id", min_length=len(GATES), max_length=len(GATES))] = None,
 ) -> Response:
     if ids:
-        return await show_live(request, lab, "gates", await _stored(lab, visitor, ids))
+        networks = await _stored(lab, visitor, ids)
+        return await show_live(request, lab, "gates", networks) if networks else page(request, "compiling.html")
     # Long enough to learn what can be learned, short enough to watch the rest fail.
     stop = StopRules(max_epochs=20 if model_named(model).quiet_epoch else 400)
     recipes = [NewNetwork(model=model, dataset=gate, seed=_GATES_SEED, stop=stop) for gate in GATES]

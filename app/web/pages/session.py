@@ -1,5 +1,7 @@
 """One live page's state on the server."""
 
+import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -16,6 +18,7 @@ from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import View
 
 T = TypeVar("T")
+_UNANNOUNCED_SECONDS = 0.5
 
 
 @dataclass
@@ -31,6 +34,7 @@ class Session:
     others: tuple[tuple[str, str], ...] = ()
     test: TestSet | None = None
     own_sets: tuple[tuple[str, str], ...] = ()
+    compiling: bool = False
     go_to: str | None = None  # an address that the page is to open
     on_conflict: str | None = None  # "fork" or "discard": the user's word, while a command is tried again
 
@@ -53,12 +57,23 @@ class Session:
             self.others,
             self.test,
             self.own_sets,
+            compiling=self.compiling,
         )
 
     def command(self, name: str, commands: Mapping[str, "Command"]) -> "Command":
         if name not in commands:
             raise Refusal(_("That no longer applies to this network."))
         return commands[name]
+
+    async def until_compiled(self, model: str) -> None:
+        """If that takes a while, the page says so."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.lab.warmup.ready(model), _UNANNOUNCED_SECONDS)
+            return
+        self.compiling = True
+        self.viewer.changed.set()
+        await self.lab.warmup.ready(model)
+        self.compiling = False
 
     async def catch_up(self) -> None:
         await self.lab.networks.catch_up(self.viewer)

@@ -1,6 +1,6 @@
 """For networks whose units compete: the Units tab, a slider that runs again, and an image to compress."""
 
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -36,7 +36,8 @@ def competes(network: Network) -> bool:
 
 def in_ranges(numbers: list[int], most: int = _MOST_LISTED) -> str:
     """1–4, 7, 9"""
-    runs = [[it for _, it in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    grouped = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    runs = [[it for _, it in run] for _, run in islice(grouped, most + 1)]
     texts = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:most]]
     return ", ".join(texts + ["…"] * (len(runs) > most))
 
