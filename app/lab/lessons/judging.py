@@ -68,7 +68,9 @@ def judge(part: Part, task: Task, answer: float | None, own: Subject, prepared: 
     uses_own = task.goals or (isinstance(task.number, MeasuredNumber) and task.number.of == "yours")
     if uses_own and _is_another_problem(part, own, prepared):
         return Verdict(False, Message(_("This is no longer the lesson's model and data. Reset the network.")))
-    findings = [goal.on(own, part.network.weights if part.network else None) for goal in task.goals]
-    for goal in (goal for goal, finding in zip(task.goals, findings, strict=True) if not finding.met):
-        return Verdict(False, goal.hint or (_BY_HAND if goal.measure == "hand_edits" else task.hint), findings)
+    findings = []
+    for goal in task.goals:  # no further than the first that is not met, since a later one may give the answer away
+        findings.append(goal.on(own, part.network.weights if part.network else None))
+        if not findings[-1].met:
+            return Verdict(False, goal.hint or (_BY_HAND if goal.measure == "hand_edits" else task.hint), findings)
     return _wrong_answer(task, answer, own, prepared) or Verdict(True, task.explanation, findings)

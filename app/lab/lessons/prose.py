@@ -2,6 +2,7 @@
 
 import html
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 from xml.etree.ElementTree import tostring
 
@@ -29,6 +30,10 @@ def _mathml(latex: str, block: bool, decimal_mark: str) -> str:
         element.text = text.replace(".", decimal_mark) if element.tag == "mn" else text
         if element.tag == "mo" and text in "|‖" and "fence" not in element.attrib:
             element.attrib |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    for row in formula.iter("mrow"):  # a minus that subtracts from nothing is a sign, and has no space around it
+        for before, sign in pairwise(row):
+            if sign.text == "−" and before.tag == "mo" and before.text not in list(")]|‖"):
+                sign.set("form", "prefix")
     return tostring(formula, encoding="unicode")
 
 

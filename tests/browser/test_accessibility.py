@@ -1,0 +1,127 @@
+"""axe-core finds no serious or critical fault, in either theme. A page is covered once a link leads to it."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from app.engine.registry import MODELS
+from app.lab.lessons.catalogue import Catalogue
+from tests.browser.axe import serious_faults
+from tests.browser.doing import network_id
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "locale": "pt-BR"}
+TABLE = "a;b;class\n" + "".join(f"{n},5;{9 - n};{'low' if n < 5 else 'high'}\n" for n in range(10))
+
+
+def settle(page):
+    page.evaluate("() => import('/static/js/live.js').then(live => live.settled())")
+
+
+def upload(page, text):
+    page.set_input_files("[name=file]", {"name": "rows.csv", "mimeType": "text/csv", "buffer": text.encode()})
+
+
+def post(page, path, body):
+    response = page.request.post(f"/api{path}", data=body)
+    assert response.ok, response.text()
+    return response.json()
+
+
+def test_axe_does_find_faults(visit):
+    page = visit("/data")
+    page.evaluate("() => document.querySelector('main').append(document.createElement('button'))")
+    page.evaluate("() => { document.querySelector('h1').style.color = '#222'; }")
+    assert [fault.split()[1:3] for fault in serious_faults(page)] == [
+        ["light", "button-name"],
+        ["dark", "color-contrast"],
+    ]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_models_lab_with_each_tab_and_analysis(visit, model):
+    page = visit(f"/?model={model}")
+    page.click("#epoch")
+    network_id(page)
+    settle(page)
+    page.evaluate("() => document.querySelectorAll('details').forEach(it => { it.open = true; })")
+    faults = serious_faults(page)
+    for tab in page.locator("[role=tab]").all():
+        tab.click()
+        expect(tab).to_have_attribute("aria-selected", "true")
+        faults += serious_faults(page, ".tabs")
+        for name in page.locator("#analysis option:not(:checked)").evaluate_all("all => all.map(it => it.value)"):
+            page.select_option("#analysis", name)
+            expect(page.locator(".analysis")).to_have_attribute("data-analysis", name)
+            faults += serious_faults(page, ".tabs")
+    assert faults == []
+
+
+def test_the_labs_inspector_menus_and_complaints(visit):
+    page = visit("/?model=perceptron&dataset=xor")
+    page.click("#epoch")
+    page.locator("#drawing .neuron[role=button]").last.click()
+    page.fill("#set-settings-learning_rate", "fast")
+    page.keyboard.press("Enter")
+    for shown in (".diagnosis", ".popover", ".complaint"):
+        expect(page.locator(shown)).to_be_visible()
+    page.click("#export")
+    expect(page.locator("#export-menu a").first).to_be_visible()
+    assert serious_faults(page) == []
+
+
+def test_a_file_on_its_way_in(visit):
+    page = visit("/data")
+    upload(page, TABLE.replace("3,5", "3,S"))
+    expect(page.locator("[aria-invalid]")).to_be_visible()
+    faults = serious_faults(page)
+    upload(page, TABLE)
+    expect(page.get_by_role("button", name="Use this table")).to_be_visible()
+    assert faults + serious_faults(page) == []
+
+
+@pytest.mark.parametrize("lesson", Catalogue().lessons().values(), ids=lambda lesson: lesson.id)
+def test_a_lessons_parts_with_a_hint_showing(visit, lesson):
+    page, faults = visit("/lessons"), []
+    for part in lesson.parts:
+        page.goto(f"/lessons/{lesson.id}/{part.id}")
+        page.click(f"#check-{part.tasks[-1].id}")
+        expect(page.locator(".outcome.wrong")).to_be_visible()
+        faults += serious_faults(page)
+    assert faults == []
+
+
+def kind_of(url):
+    """Addresses that differ only in an id are one kind of page. The lessons have their own test."""
+    steps = urlsplit(url).path.split("/")
+    return "/".join("*" if len(step) > 11 or "lessons" in steps[:at] else step for at, step in enumerate(steps))
+
+
+def fill_workspace(page):
+    """Gives the addresses that no page links to."""
+    upload(page, TABLE)
+    page.get_by_role("button", name="Use this table").or_(page.get_by_role("button", name="Usar esta tabela")).click()
+    page.wait_for_url("**/data/sets/*")
+    network = post(page, "/networks", {"model": "mlp", "dataset": "iris"})["id"]
+    post(page, f"/networks/{network}/step", {"unit": "epoch", "count": 3})
+    post(page, "/lessons/logic/tasks/count", {"answer": 14})
+    return [post(page, f"/networks/{network}/shares", {})["url"], "/no-such-page"]
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["projector", "phone"])
+def test_every_page_that_links_lead_to(visit, screen):
+    page = visit("/data", **screen)
+    waiting, seen, faults = ["/", *fill_workspace(page)], set(), []
+    while waiting:
+        if (kind := kind_of(url := waiting.pop())) not in seen and not kind.startswith("/api/"):
+            seen.add(kind)
+            if "html" in page.request.get(url).headers["content-type"]:
+                page.goto(url)
+                expect(page.locator("h1, h2").first).to_be_attached()
+                faults += serious_faults(page)
+                waiting += page.evaluate(
+                    "() => [...document.links].filter(it => it.host === location.host).map(String)"
+                )
+    page.faults[:] = [fault for fault in page.faults if "404" not in fault]
+    assert {"/models", "/data/sets/*", "/make/points", "/explore/neuron", "/networks/*", "/docs"} <= seen
+    assert faults == []
