@@ -9,7 +9,8 @@ _RUN = """async within => {
     document.documentElement.dataset.theme = theme;
     const { violations } = await axe.run(within, { resultTypes: ["violations"], ...(runOnly && { runOnly }) });
     for (const { id, impact, nodes } of violations.filter(it => ["serious", "critical"].includes(it.impact))) {
-      found.push(`${location.pathname} ${theme} ${id} (${nodes.length}): ${nodes[0].target} ${nodes[0].failureSummary}`);
+      const [{ target, failureSummary }] = nodes;
+      found.push(`${location.pathname} ${theme} ${id} (${nodes.length}): ${target} ${failureSummary}`);
     }
   }
   return found;

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from app.engine.registry import MODELS
 from app.lab.lessons.catalogue import Catalogue
 from tests.browser.axe import serious_faults
-from tests.browser.doing import network_id
+from tests.browser.doing import network_id, type_into
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "locale": "pt-BR"}
 TABLE = "a;b;class\n" + "".join(f"{n},5;{9 - n};{'low' if n < 5 else 'high'}\n" for n in range(10))
@@ -54,7 +54,7 @@ def test_a_models_lab_with_each_tab_and_analysis(visit, model):
             page.select_option("#analysis", name)
             expect(page.locator(".analysis")).to_have_attribute("data-analysis", name)
             faults += serious_faults(page, ".tabs")
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def test_the_labs_inspector_menus_and_complaints(visit):
@@ -88,7 +88,7 @@ def test_a_lessons_parts_with_a_hint_showing(visit, lesson):
         page.click(f"#check-{part.tasks[-1].id}")
         expect(page.locator(".outcome.wrong")).to_be_visible()
         faults += serious_faults(page)
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def kind_of(url):
@@ -97,31 +97,47 @@ def kind_of(url):
     return "/".join("*" if len(step) > 11 or "lessons" in steps[:at] else step for at, step in enumerate(steps))
 
 
-def fill_workspace(page):
-    """Gives the addresses that no page links to."""
+def fill_workspaces(page, student):
+    """Gives the addresses from which a lecturer and a student set out."""
     upload(page, TABLE)
     page.get_by_role("button", name="Use this table").or_(page.get_by_role("button", name="Usar esta tabela")).click()
     page.wait_for_url("**/data/sets/*")
     network = post(page, "/networks", {"model": "mlp", "dataset": "iris"})["id"]
     post(page, f"/networks/{network}/step", {"unit": "epoch", "count": 3})
     post(page, "/lessons/logic/tasks/count", {"answer": 14})
-    return [post(page, f"/networks/{network}/shares", {})["url"], "/no-such-page"]
+    post(page, "/experiments", {"network": {"model": "perceptron", "dataset": "and"}, "repeats": 3})
+    room = post(page, "/classes", {"name": "Tuesdays"})
+    goals = [{"measure": "accuracy", "at_least": 0.9}]
+    post(page, f"/classes/{room['id']}/assignments", {"title": "Logic", "lesson": "logic"})
+    assignment = post(page, f"/classes/{room['id']}/assignments", {"title": "Iris", "network": network, "goals": goals})
+    student.fill("#join [name=code]", room["code"])
+    type_into(student, "#join [name=name]", "Student 1")
+    expect(student.locator("#seat-name")).to_be_visible()
+    work = post(student, f"/assignments/{assignment['id']}/work", {})["network"]["id"]
+    post(student, f"/assignments/{assignment['id']}/hand-ins", {})
+    of_both = [f"/classes/{room['id']}", f"/assignments/{assignment['id']}"]
+    shared = post(page, f"/networks/{network}/shares", {})["url"]
+    return ["/", "/no-such-page", shared, *of_both], ["/join", f"/networks/{work}", *of_both]
 
 
-@pytest.mark.parametrize("screen", [{}, PHONE], ids=["projector", "phone"])
-def test_every_page_that_links_lead_to(visit, screen):
-    page = visit("/data", **screen)
-    waiting, seen, faults = ["/", *fill_workspace(page)], set(), []
+def crawl(page, waiting, seen):
     while waiting:
         if (kind := kind_of(url := waiting.pop())) not in seen and not kind.startswith("/api/"):
             seen.add(kind)
             if "html" in page.request.get(url).headers["content-type"]:
                 page.goto(url)
                 expect(page.locator("h1, h2").first).to_be_attached()
-                faults += serious_faults(page)
-                waiting += page.evaluate(
-                    "() => [...document.links].filter(it => it.host === location.host).map(String)"
-                )
+                yield from serious_faults(page)
+                links = page.evaluate("() => [...document.links].filter(it => it.host === location.host).map(String)")
+                waiting[:0] = links
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["projector", "phone"])
+def test_every_page_that_links_lead_to(visit, screen):
+    page, student, seen = visit("/data", **screen), visit("/join", **screen), set()
+    lecturers, students = fill_workspaces(page, student)
+    faults = list(crawl(page, lecturers, seen))
+    faults += crawl(student, students, seen - set(map(kind_of, students)))
     page.faults[:] = [fault for fault in page.faults if "404" not in fault]
-    assert {"/models", "/data/sets/*", "/make/points", "/explore/neuron", "/networks/*", "/docs"} <= seen
-    assert faults == []
+    assert {"/data/sets/*", "/make/points", "/explore/neuron", "/experiments/*", "/assignments/*/wall", "/docs"} <= seen
+    assert not faults, "\n".join(faults)

@@ -3,6 +3,7 @@
 import logging
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -22,8 +23,9 @@ class Fault:
 
 
 def lesson_id(path: Path) -> str:
-    """A number before the name only gives the order."""
-    return re.sub(r"^\d+\w?-", "", path.stem)
+    """A number before the name only gives the order: "03 Revisão.toml" is `revisao`."""
+    plain = unicodedata.normalize("NFKD", path.stem).encode("ascii", "ignore").decode().lower()
+    return re.sub(r"^\d+[a-z]?-", "", "-".join(re.findall(r"[a-z0-9]+", plain)))[:40]
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -31,8 +33,8 @@ def read_lesson(path: Path) -> Lesson:
         if path.stat().st_size > _MOST_BYTES:
             raise Refusal(_("A lesson's file may have at most 1 MB."))
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
+    except (OSError, ValueError, RecursionError) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error)
         raise Refusal(_("It cannot be read as TOML in UTF-8: %(cause)s."), cause=cause) from None
     with refusing():
         return Lesson.model_validate({"id": lesson_id(path)} | document)

@@ -1,6 +1,7 @@
 """A lesson's text: Markdown with LaTeX between dollars, in one language or both."""
 
 import html
+import re
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -24,6 +25,8 @@ def _mathml(latex: str, block: bool, decimal_mark: str) -> str:
     except Exception:  # it has a dozen kinds, with no common base
         raise Refusal(_("The formula “%(formula)s” cannot be read."), formula=latex.strip()[:60]) from None
     for element in formula.iter():
+        for unwanted in element.attrib.keys() & {"href", "style", "class"}:
+            del element.attrib[unwanted]
         text = html.unescape(element.text or "")
         if text.startswith("\\"):
             raise Refusal(_("The formula “%(formula)s” cannot be read."), formula=text)
@@ -70,6 +73,8 @@ class Words(Strict):
     def _is_readable(self) -> Self:
         if not (self.en.strip() or self.pt.strip()):
             raise Refusal(_("The text is empty."))
+        if re.search(r"\$[^$]*[\b\t\f\r][a-z]", self.en + self.pt):  # as TOML reads "\beta", "\tau", "\frac", "\rho"
+            raise Refusal(_("Put a text with formulas between single quotes, or its backslashes are lost."))
         typeset(self.en), typeset(self.pt, ",")
         return self
 
