@@ -71,8 +71,7 @@ def test_new_roles_and_classes_by_row_range_replace_an_unused_set(visit):
     page = visit("/data")
     page.fill("[name=pasted]", "0.1\t0.2\n0.2\t0.1\n0.8\t0.9\n0.9\t0.7")
     keep(page)
-    page.select_option("#use-1", "input")
-    expect(page.locator(".outcome dd")).to_have_text(["2", "0"])
+    expect(page.locator("#use-1")).to_have_value("target")
     for number, span in enumerate([("1", "2", "low"), ("3", "4", "high")], 1):
         page.focus(f"#first-{number}")
         for text in span:

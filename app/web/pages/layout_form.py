@@ -55,6 +55,8 @@ class LayoutForm:
         # The page shows only some of a wide table's columns, so all their uses also come in one field.
         uses = [str(form.get(f"use.{at}", use)) for at, use in enumerate(str(form.get("uses", "")).split())]
         ranges = [span for span in zip(texts("first"), texts("last"), texts("label"), strict=False) if any(span)]
+        if ranges:  # they stand in for a target, which a table's last column is often taken for
+            uses = [use.replace("target", "input") for use in uses]
         parts = {value: part for value, part in zip(texts("part_value"), texts("part"), strict=False) if part}
         picture, span = ([*texts(name), "", ""][:2] for name in ("picture", "span"))
         return cls(uses, list(ranges), parts, picture, "series" in form, span)
