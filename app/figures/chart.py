@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import contourpy
 import numpy as np
@@ -76,6 +76,7 @@ class NamedAxis(Axis):
 @dataclass(frozen=True)
 class Chart(Figure):
     template = "figures/any_chart.svg"
+    margin: ClassVar[int] = 16  # on the right, for half of the last tick
 
     title: Text
     across: Scale
@@ -98,7 +99,7 @@ class Chart(Figure):
     def x(self) -> Axis:
         longest = max((len(f"{value:.0f}") if abs(value) < 1e5 else 4 for _at, value in self.y.ticks), default=0)
         left = 7 * _NAME_WIDTH if self.up.names else max(56, 28 + 8 * longest)  # clear of the axis's name
-        return self._axis(self.across, [curve.xs for curve in self.curves], left, self.width - 16)
+        return self._axis(self.across, [curve.xs for curve in self.curves], left, self.width - self.margin)
 
     @cached_property
     def y(self) -> Axis:

@@ -35,6 +35,7 @@ def quartile_curves(curves: Sequence[Floats]) -> Floats:
 @dataclass(frozen=True)
 class RunCurves(Chart):
     template = "experiments/curves.svg"
+    margin = 24
 
     faint: Sequence[Curve] = ()  # single runs behind their median
     ribbons: Sequence[Curve] = ()  # closed outlines
@@ -69,6 +70,7 @@ class Box(NamedTuple):
 @dataclass(frozen=True)
 class BoxPlot(Chart):
     template = "experiments/boxes.svg"
+    margin = 24
 
     samples: Sequence[Floats] = ()
 
@@ -79,9 +81,8 @@ class BoxPlot(Chart):
         wide = values.min() > 1e-200 and values.max() > 100 * values.min()
         span = (values.min(), values.max()) if wide else padded_range(values, 0.05)
         across = Scale(measure, span, "log" if wide else "plain" if np.any(values % 1) else "whole")
-        height = HEIGHT if len(names) > 2 else 170
         up = Scale("", names=tuple(names))
-        return cls(title, across, up, [], width=WIDTH, height=max(height, 46 + 17 * len(names)), samples=arrays)
+        return cls(title, across, up, [], width=WIDTH, height=max(HEIGHT, 46 + 17 * len(names)), samples=arrays)
 
     @property
     def boxes(self) -> list[Box]:
@@ -98,7 +99,7 @@ class BoxPlot(Chart):
 
     @property
     def half(self) -> float:
-        return round(min(0.3 * self.y.length / len(self.samples), 16), 1)
+        return round(min(0.3 * self.y.length / len(self.samples), 22), 1)
 
 
 class Tile(NamedTuple):

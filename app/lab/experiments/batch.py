@@ -21,7 +21,7 @@ from app.lab.network import Network
 from app.lab.recipe import weight_arrays
 
 _MOST_TOGETHER, _LANES = 128, 32
-_CALL_SECONDS = 150e-6  # of a slice, for each run in it: below this, entering the kernel would outweigh training
+_CALL_SECONDS = 600e-6  # of a slice, for each run in it: below this, entering the kernel would outweigh training
 _GROUP_SECONDS = 2.0  # results come at least this often, where trials are short enough
 _GROUP_NUMBERS = 5_000_000
 
@@ -111,7 +111,7 @@ class Batch:
         """Go on for about this long. It answers with itself, because on another machine it is a copy."""
         began, deadline = time.thread_time(), time.perf_counter() + seconds
         self._unpack()
-        size = self._group_size(seconds)
+        size, worked = self._group_size(seconds), False
         while not self.is_done:
             if self._ended:
                 self._finish(self._ended.pop(0))
@@ -120,7 +120,10 @@ class Batch:
                 self._begin(*self.waiting.popleft())
             else:
                 self._gathering = False
-                self._train(max(deadline - time.perf_counter(), seconds / 2))
+                if (left := deadline - time.perf_counter()) < seconds / 2 and worked:
+                    break  # a short call would be mostly overhead
+                self._train(max(left, seconds / 2))
+            worked = True
             if time.perf_counter() >= deadline:
                 break
         self.spent = time.thread_time() - began
@@ -145,8 +148,9 @@ class Batch:
             outcomes = advance_together(runs, runs[0].epoch + max(1, int(epochs)), rules)
         taken, steps = time.thread_time() - began, [run.step - step for run, step in zip(runs, before, strict=True)]
         total = max(sum(steps), 1)
-        if not all(outcomes):
-            self._pace = min(max(taken / (total * model.step_seconds), self._pace / 4), 4 * self._pace, 100)
+        pace = taken / (total * model.step_seconds)
+        if pace < self._pace or not all(outcomes):  # runs that end early say little of how slow a long call is
+            self._pace = min(max(pace, self._pace / 4), 4 * self._pace, 100)
         for at, attempt in enumerate(self._training):
             attempt.outcome = outcomes[at]
             attempt.seconds += taken * steps[at] / total

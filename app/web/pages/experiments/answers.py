@@ -94,8 +94,9 @@ def _confusion(found: dict[int, Answers]) -> list[Table]:
     counts = np.zeros((len(classes), len(classes) + any(it.has_undecided for it in matrices)), np.int64)
     for matrix in matrices:
         counts[:, : len(matrix.counts[0])] += matrix.counts
-    names = [verbatim(_label(it)) for it in [*classes, None][: counts.shape[1]]]
-    rows = [[name, *row] for name, row in zip(names, counts.tolist(), strict=False)]
+    labels = [_label(it) for it in [*classes, None][: counts.shape[1]]]
+    names = list(map(verbatim, labels))
+    rows = [[label, *row] for label, row in zip(labels, counts.tolist(), strict=False)]
     return [Table(_("Confusion matrix, summed over these runs"), [_("is ↓ taken for →"), *names], rows, "confusion")]
 
 
@@ -113,7 +114,13 @@ def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
     given = [rows, *(inputs if len(inputs) <= MOST_COLUMNS else [])]
     wanted = [] if first.wanted is None else _each("d", first.wanted)
     note = _("Runs that failed, or that have other rows, are left out.") if len(found) < len(trials) else ""
-    tables, hits = [], {number: {"hits": it.hit_rate and 100 * it.hit_rate} for number, it in found.items()}
+    tables, hits = (
+        [],
+        {
+            number: {"hits": None if it.hit_rate is None else Exact(round(100 * it.hit_rate, 2))}
+            for number, it in found.items()
+        },
+    )
 
     def add(title: str, key: str, columns: list[_Column]) -> None:
         tables.append(_table(showing, joined(title, parts[part]), key, columns, note))
@@ -163,7 +170,7 @@ def _forecast_chart(showing: Showing, title: Text, made: dict[int, Forecast]) ->
         )
         for at, (number, it) in enumerate(made.items())
     ]
-    curves.insert(0, Curve("desired", _("desired"), moments, known, "joined", INK))
+    curves.append(Curve("desired", _("desired"), moments, known, "joined", INK))
     return Chart(title, Scale(_("moment t"), kind="whole"), Scale(verbatim("y")), curves, width=WIDTH, height=HEIGHT)
 
 

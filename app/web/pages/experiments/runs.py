@@ -121,7 +121,7 @@ def curves(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
             if part in parts[number]
         ]
         figures += [RunCurves.of(joined(_("Error"), name), lines)] if lines else []
-    for number, curve in found.items() if len(found) == 2 else ():
+    for place, (number, curve) in enumerate(found.items() if len(found) == 2 else ()):
         own = [drawn_curve(PART_NAMES[it], curve, 1 + at, "line", COLOURS[at]) for at, it in enumerate(parts[number])]
-        figures.append(RunCurves.of(showing.run_name(number), own))
+        figures.insert(place, RunCurves.of(showing.run_name(number), own))
     return [*figures, _curve_table(showing, found)]

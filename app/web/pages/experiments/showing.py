@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from app.engine.messages import Message, Refusal, _
 from app.engine.settings import Shown
 from app.figures.chart import Text
+from app.figures.chart_tables import as_message
 from app.figures.sheet import Sheet
 from app.lab.analyses.report import verbatim
 from app.lab.experiments.planning import variables
@@ -45,17 +46,21 @@ _TELLING: tuple[Figure, ...] = ("hit_rate", "relative_error", "test_accuracy", "
 
 def figure_name(figure: Figure) -> Message:
     name = Message(FIGURE_NAMES[figure])
-    return Message("%(name)s (%(unit)s)", {"name": name, "unit": _UNITS[figure]}) if figure in _UNITS else name
+    return bracketed(name, verbatim(_UNITS[figure])) if figure in _UNITS else name
 
 
 def in_units(figure: Figure, value: float | None) -> float | None:
     return None if value is None else value * SHOWN_TIMES.get(figure, 1)
 
 
-def joined(*parts: Text) -> Message:
+def joined(*parts: Text, by: str = " · ") -> Message:
     """A plain string is marked text."""
-    named = {str(at): Message(it) if isinstance(it, str) else it for at, it in enumerate(parts)}
-    return Message(" · ".join(f"%({key})s" for key in named), named)
+    named = {str(at): as_message(it) for at, it in enumerate(parts)}
+    return Message(by.join(f"%({key})s" for key in named), named)
+
+
+def bracketed(name: Text, remark: Text) -> Message:
+    return Message("%(name)s (%(remark)s)", {"name": as_message(name), "remark": as_message(remark)})
 
 
 def value_text(look: Shown, value: Any, language: Language) -> str:
@@ -141,11 +146,16 @@ class Showing:
         ]
 
     def cell_name(self, varied: dict[str, Any]) -> Message:
-        return joined(*(self.text(name, value) for name, value in varied.items())) if varied else Message(_("All runs"))
+        texts = [self.text(name, value) for name, value in varied.items()]
+        return joined(*texts, by="\xa0/\xa0") if texts else Message(_("All runs"))
+
+    def over_cells(self, title: Text) -> Text:
+        """With the names of the values that name the cells."""
+        return bracketed(title, joined(*self.varied_names, by=" / ")) if self.varied else title
 
     def run_name(self, number: int) -> Message:
         name, varied = Message(_("Run %(number)s"), {"number": number}), self.results.cell_of(number).varied
-        return Message("%(run)s (%(values)s)", {"run": name, "values": self.cell_name(varied)}) if varied else name
+        return bracketed(name, self.cell_name(varied)) if varied else name
 
     def run_cells(self, number: int) -> list[Any]:
         """What `run_head` names."""

@@ -11,7 +11,7 @@ from app.figures.scene import Figure
 from app.lab.experiments.planning import can_converge
 from app.lab.experiments.results import Group
 from app.web.pages.experiments.runs import COLOURS, drawn_curve
-from app.web.pages.experiments.showing import Showing, Table, figure_name, in_units, joined
+from app.web.pages.experiments.showing import Showing, Table, bracketed, figure_name, in_units, joined
 
 _MOST_CURVES, _MOST_FAINT, _MOST_BOXES = 1000, 20, 40
 _SIDE_BY_SIDE = 6, 30  # cells and repeats
@@ -54,7 +54,7 @@ def side_by_side(showing: Showing) -> list[Table]:
         return []
     numbers = {trial.number: trial.numbers for trial in results.trials}
     figures = dict.fromkeys(it for it in ("error", "epoch", showing.figure) if it in results.figures)
-    head = [joined(figure_name(it), showing.cell_name(cell.varied)) for cell in plan.cells for it in figures]
+    head = [bracketed(figure_name(it), showing.cell_name(cell.varied)) for cell in plan.cells for it in figures]
     rows = [
         [repeat + 1, plan.seed_of(repeat + 1)]
         + [
@@ -64,7 +64,7 @@ def side_by_side(showing: Showing) -> list[Table]:
         ]
         for repeat in range(plan.repeats)
     ]
-    return [Table(joined(_("Side by side"), *showing.varied_names), [_("Repeat"), _("Seed"), *head], rows, "grid")]
+    return [Table(showing.over_cells(_("Side by side")), [_("Repeat"), _("Seed"), *head], rows, "grid")]
 
 
 def spread_table(showing: Showing) -> Table:
@@ -85,7 +85,7 @@ def _some(cells: list[Group], most: int) -> list[Group]:
 def _titled(showing: Showing, title: Text, shown: int) -> Text:
     total = len(_ended(showing))
     some = [Message(_("%(shown)s of %(total)s"), {"shown": shown, "total": total})] if shown < total else []
-    return joined(title, *showing.varied_names, *some)
+    return joined(showing.over_cells(title), *some)
 
 
 def median_curves(showing: Showing) -> list[Figure]:
