@@ -119,6 +119,13 @@ class Classroom:
         cells = [*(f"{it:.1f}" for it in rates), *(f"{it:.0f}" for it in whole), *(f"{it:.2f}" for it in costs)]
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
+    async def bytes_while_paused(self):
+        await asyncio.sleep(1)
+        for player in self.players:
+            player.start_counting()
+        await asyncio.sleep(2.5)
+        return np.median([player.socket.received for player in self.players])
+
     def _cpu(self):
         return sum(self.process.cpu_times()[:2])
 
@@ -142,6 +149,7 @@ async def _class(count, duration):
             await room.all_press(button)
             await room.measure(f"{count} {speed}", duration)
             await room.all_press("pause")
+        return await room.bytes_while_paused()
 
 
 async def _beside_huge_jobs(duration):
@@ -156,8 +164,9 @@ async def _beside_huge_jobs(duration):
 
 
 def whole_class(effort):
-    asyncio.run(_class(STUDENTS, SECONDS * effort))
+    paused = asyncio.run(_class(STUDENTS, SECONDS * effort))
     print_targets()
+    print(f"\nA paused page gets {paused:.0f} bytes in 2.5 s; the target is 0.")
 
 
 def overload(effort):
