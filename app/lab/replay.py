@@ -124,7 +124,8 @@ class Replay:
             began, rate = time.monotonic(), rows_per_second()
             due = due if rate else end
             if int(due) > network.run.step:
-                self._show(await self._threads.train(self._turn, work))
+                wanted = (due - network.run.step) * network.model.step_seconds
+                self._show(await self._threads.train(self._turn, work, wanted))
             if rate:
                 await asyncio.sleep(began + self._threads.beat - time.monotonic())
             due = min(due, network.run.step + 1) + (rate or 0) * (time.monotonic() - began)

@@ -21,7 +21,7 @@ T = TypeVar("T")
 LONGEST_SLICE, _SHORTEST_SLICE = 0.02, 0.0005
 _ROUND_SECONDS = 0.06  # every waiting workspace gets a turn within about this
 _FASTEST_BEAT, _FRAMES_PER_SECOND_IN_ALL = 1 / 50, 700
-_LONGEST_REST = 5.0
+_BRIEF_SECONDS, _LONGEST_REST = 0.001, 5.0
 
 
 class Locks:
@@ -114,8 +114,10 @@ class Threads:
             self._players[id(page)] = None
         return await self._playing_turns.take(workspace, lambda: self._playing.run(self._courteous(work)))
 
-    async def train(self, workspace: str, work: Callable[[float], T]) -> T:
+    async def train(self, workspace: str, work: Callable[[float], T], wanted_seconds: float = math.inf) -> T:
         """One slice, given its length in seconds. A workspace queues one at a time, however many it wants."""
+        if wanted_seconds < _BRIEF_SECONDS:  # paced play
+            return await self.play(workspace, partial(work, LONGEST_SLICE))
         # In a crowd each gets one slice for each frame, and training leaves most of its cores' time to frames.
         period = self.beat if self.is_crowded else 0
 

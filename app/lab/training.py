@@ -11,13 +11,12 @@ from app.engine.messages import Message, _
 from app.engine.stopping import StopRules
 from app.lab.network import Goal, Network
 from app.lab.records import Records
-from app.lab.threads import LONGEST_SLICE, Threads
+from app.lab.threads import Threads
 from app.lab.viewers import Viewers
 from app.store.faults import Unavailable
 from app.store.networks import Stale
 
 _SAVE_SECONDS, _LONGEST_UNSAVED = 1.5, 4.0
-_BRIEF_SECONDS = 0.001
 _RETRY_SECONDS, _RETRIES = 1.0, 600
 
 
@@ -113,11 +112,8 @@ class Training:
             if rate:
                 goal = goal._replace(until_step=int(due))
             if goal.until_step > network.run.step:
-                workspace, steps = network.filing.workspace, goal.until_step - network.run.step
-                if steps * network.model.step_seconds < _BRIEF_SECONDS:
-                    snapshot = await self._threads.play(workspace, partial(work, goal, LONGEST_SLICE))
-                else:
-                    snapshot = await self._threads.train(workspace, partial(work, goal))
+                wanted = (goal.until_step - network.run.step) * network.model.step_seconds
+                snapshot = await self._threads.train(network.filing.workspace, partial(work, goal), wanted)
                 if network.status != "training":
                     return
                 self._show(snapshot)

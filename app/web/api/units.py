@@ -2,21 +2,18 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, UploadFile
+from fastapi import APIRouter, Form
 from pydantic import BaseModel, Field
 
 from app.data.census import Census
 from app.data.compression import Compression, compresses
-from app.data.making.images import blocks_of
-from app.data.making.source import Made
 from app.engine.messages import Refusal, _
 from app.engine.prototypes.model import NO_UNIT, Competing
-from app.engine.settings import Strict
 from app.lab.datasets import name_for
 from app.lab.network import Network
-from app.lab.service import Lab
 from app.web.access import TheLab, Tongue, Workspace
 from app.web.api.datasets import DatasetShown, shown
+from app.web.tiling import ImageToTile, tiled_upload
 
 router = APIRouter(tags=["self-organisation"])
 
@@ -38,16 +35,6 @@ class Compressed(BaseModel):
     original_bits: int
     compressed_bits: Annotated[int, Field(description="A unit's number for each block, and the codebook.")]
     result: Annotated[list[list[int]], Field(description="The image from the codebook, from 0 to 255.")]
-
-
-class ImageToTile(Strict):
-    file: Annotated[UploadFile, Field(description="PNG, JPEG, GIF, BMP or WebP.")]
-    block: Annotated[int, Field(ge=2, le=16, description="The side of a block, in pixels.")] = 4
-
-
-async def tiled_upload(upload: ImageToTile, lab: Lab) -> Made:
-    content = await upload.file.read()
-    return await lab.datasets.in_turn(lambda: blocks_of(content, upload.block))
 
 
 @router.post("/datasets/from-image", status_code=201)

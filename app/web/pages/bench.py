@@ -8,6 +8,7 @@ from propcache.api import cached_property
 
 from app.data.built_in import BUILT_IN
 from app.engine.messages import Message, _
+from app.engine.prototypes.model import Competing
 from app.engine.registry import MODELS
 from app.figures.scene import OtherCurve, Scene
 from app.lab.network import Network
@@ -124,6 +125,10 @@ class Bench:
             other=self.other,
             coarse=self.coarse,
         )
+
+
+def competes(network: Network) -> bool:
+    return isinstance(network.model, Competing)
 
 
 def display_name(name: str, model: str, dataset: str, language: Language) -> str:

@@ -104,7 +104,7 @@ class Live:
             await self._socket.close(1011)
 
     async def _frame(self, bench: Bench, hurried: bool) -> str:
-        threads, whose = self._session.lab.threads, self._session.workspace
+        threads, whose = self._session.lab.threads, self._session.workspace or f"onlooker {id(self)}"
         if not hurried:
             return await threads.answer(lambda: self._frames.changes(self._layout(bench)), whose)
         bench, players = replace(bench, coarse=threads.is_crowded), max(threads.players, 1)

@@ -9,11 +9,11 @@ from app.lab.analyses.registry import analyses_for
 from app.lab.network import Network
 from app.web.pages.analysis import AnalysisTab
 from app.web.pages.arithmetic import ArithmeticTab
-from app.web.pages.bench import Bench
+from app.web.pages.bench import Bench, competes
 from app.web.pages.panels import Panel
 from app.web.pages.tables import HistoryTab, OutputsTab, WeightsTab
 from app.web.pages.testing.tabs import ForecastTab, TestTab
-from app.web.pages.units import UnitsTab, competes
+from app.web.pages.units import UnitsTab
 from app.web.pages.workbench.panels import RecallTab
 
 
@@ -33,7 +33,7 @@ TABS = {
     "recall": Tab(_("Recall"), RecallTab, lambda network: "recall" in network.model.figures),
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
-    "units": Tab(_("Units"), UnitsTab, competes),
+    "units": Tab(_("Units"), UnitsTab),
     "outputs": Tab(_("Outputs"), OutputsTab, lambda network: network.data.split.supervised),
     "analysis": Tab(_("Analysis"), AnalysisTab, lambda network: bool(analyses_for(network)), tall=True),
     "test": Tab(_("Test"), TestTab, lambda network: not _forecasts(network), tall=True),

@@ -1,6 +1,5 @@
 """For networks whose units compete: the Units tab, a slider that runs again, and an image to compress."""
 
-from itertools import groupby, islice
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -9,37 +8,24 @@ from propcache.api import cached_property
 
 from app.data.census import LIVE_WORK, Census
 from app.engine.arrays import Floats
-from app.engine.prototypes.model import NO_UNIT, Competing
+from app.engine.prototypes.model import NO_UNIT
 from app.figures.confusion import MOST_CLASSES
 from app.lab.datasets import name_for
-from app.lab.network import Network
 from app.lab.requests import ModelName, Steps
 from app.web.access import TheLab, Visitor, own_or_new, remember
-from app.web.api.units import ImageToTile, tiled_upload
 from app.web.pages.forms import read_field
 from app.web.pages.panels import Panel
 from app.web.pages.run_commands import pause
 from app.web.pages.session import Command, Message, Session
 from app.web.pages.tables import ROWS_PER_PAGE, window
+from app.web.ranges import MOST_LISTED, in_ranges
 from app.web.templating import root_of
+from app.web.tiling import ImageToTile, tiled_upload
 
 router = APIRouter()
-_MOST_LISTED = 40
 _MOST_EPOCHS_AGAIN = 10
 # Groups made under one value and judged under another mean nothing, so typing these does what their slider does.
 RETRACED = ("settings.vigilance",)
-
-
-def competes(network: Network) -> bool:
-    return isinstance(network.model, Competing)
-
-
-def in_ranges(numbers: list[int], most: int = _MOST_LISTED) -> str:
-    """1–4, 7, 9"""
-    grouped = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
-    runs = [[it for _, it in run] for _, run in islice(grouped, most + 1)]
-    texts = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:most]]
-    return ", ".join(texts + ["…"] * (len(runs) > most))
 
 
 class UnitsTab(Panel):
@@ -74,7 +60,7 @@ class UnitsTab(Panel):
         return [(name, self.listed((census.votes[:, at].nonzero()[0] + 1).tolist())) for at, name in enumerate(names)]
 
     def listed(self, numbers: list[int]) -> str:
-        return in_ranges(numbers, self.bench.room.rows(_MOST_LISTED, 15))
+        return in_ranges(numbers, self.bench.room.rows(MOST_LISTED, 15))
 
 
 async def retrace(session: Session, message: Message) -> None:

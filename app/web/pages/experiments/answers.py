@@ -25,7 +25,7 @@ from app.web.pages.experiments.runs import COLOURS
 from app.web.pages.experiments.showing import Exact, Showing, Table, figure_name, joined
 from app.web.pages.tables import MOST_COLUMNS
 from app.web.pages.testing.tabs import ForecastTab
-from app.web.pages.units import in_ranges
+from app.web.ranges import in_ranges
 
 _MOST_OUTPUTS = 12
 _HITS, _MEAN, _VARIANCE = figure_name("hit_rate"), figure_name("relative_error"), figure_name("relative_error_variance")

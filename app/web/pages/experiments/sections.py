@@ -8,9 +8,9 @@ import numpy as np
 from app.engine.messages import _
 from app.figures.scene import Figure
 from app.lab.experiments.trial import Trial, forecasts
+from app.web.pages.bench import competes
 from app.web.pages.experiments import answers, runs, summary
 from app.web.pages.experiments.showing import Showing, Table
-from app.web.pages.units import competes
 
 Exhibit = Table | Figure
 
