@@ -1,7 +1,7 @@
 """Rows against runs: each run's answers, its forecasts, and the groups that its units make."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,7 +35,7 @@ _HITS, _MEAN, _VARIANCE = figure_name("hit_rate"), figure_name("relative_error")
 class _Column:
     name: Text
     cells: Sequence[Any]
-    totals: dict[str, float | None] = field(default_factory=dict)
+    totals: Mapping[str, float | None] = field(default_factory=dict)
 
 
 _TOTALS = {"hits": _HITS, "mean": _MEAN, "variance": _VARIANCE}
