@@ -63,7 +63,7 @@ class Owner:
         assert api.call("GET", f"/experiments/{experiment['id']}?wait=200")["status"] == "done"
         assignment, student = room.assign(network=network["id"], title=SECRET), room.student(SECRET)
         student.start(assignment)
-        wall = client.get(f"/assignments/{assignment['id']}/wall", headers={"Cookie": f"{COOKIE}={api.token}"})
+        results = client.get(f"/assignments/{assignment['id']}", headers={"Cookie": f"{COOKIE}={api.token}"})
         self.ids = {
             "dataset_id": dataset["id"],
             "network_id": network["id"],
@@ -74,7 +74,7 @@ class Owner:
             "student_id": student.seat,
             "seat_id": student.seat,
             "hand_in_id": student.hand_in(assignment)["id"],
-            "key": re.search(r"/view/work/(\w+)", wall.text)[1],
+            "key": re.search(r"/view/work/(\w+)", results.text)[1],
         }
 
     def everything(self):

@@ -59,9 +59,10 @@ CASES = {
     "body in chunks": ("/networks", lambda: in_chunks(60), 413, "50 MB"),
     "file": ("/datasets", lambda: as_file(b"1,2\n" * 12_600_000), 413, "50 MB"),
     "rows in a file": ("/datasets", lambda: as_file(b"1;2\n" * 200_001), 422, "200,?000"),
+    "long rows in a file": ("/datasets", lambda: as_file((b"1.5;" * 15 + b"2\n") * 500_000), 422, "200,?000"),
     "rows in a file, 12 million": ("/datasets", lambda: as_file(b"1,2\n" * 12_000_000), 422, "200,?000"),
     "columns in a file": ("/datasets", lambda: as_file((b"1," * 2000 + b"1\n") * 3), 422, "2,?000"),
-    "columns in a file, 8 million": ("/datasets", lambda: as_file((b"1," * 8_000_000 + b"1\n") * 3), 422, "2,?000"),
+    "columns in a file, 8 million": ("/datasets", lambda: as_file((b"1," * 8_000_000 + b"1\n") * 3), 422, "cells"),
     "rows inline": ("/networks", lambda: inline(200_001), 422, "200,?000"),
     "rows inline, 6 million": ("/networks", lambda: inline(6_000_000), 422, "million"),
     "numbers inline, 12 million": (
@@ -72,7 +73,7 @@ CASES = {
     ),
     "rows generated": (
         "/networks",
-        lambda: as_json(XOR | {"dataset": {"name": "spiral", "rows": 10**9}}),
+        lambda: as_json(XOR | {"dataset": {"name": "spiral", "size": 10**9}}),
         422,
         "100,?000",
     ),

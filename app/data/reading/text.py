@@ -23,6 +23,7 @@ _INNER_LIST = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
 _QUOTED_LINE = re.compile(r'"((?:[^"]|"")*+)"')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LINES_PER_ROW = 3  # blank lines and comments do not count as rows
+_HEADING_LINES = 100  # allowed for titles and names that start like a number
 
 
 def decoded(content: bytes, encoding: Encoding | None) -> tuple[str, Encoding]:
@@ -82,10 +83,17 @@ def _unquoted(lines: list[str]) -> list[str]:
     return lines if all(is_number(line) for line in bare[:100] if line) else bare
 
 
+def _longest_run_of_rows(lines: list[str]) -> int:
+    """Lines in a row that start like a number. Counting them is far quicker than cutting them."""
+    starts = "".join(line.lstrip(' \t"')[:1] or " " for line in lines)
+    return max(map(len, re.findall(r"[-+.\d]+", starts)), default=0)
+
+
 def text_grid(text: str, overrides: Overrides) -> tuple[Grid, Separator]:
     text = _without_matrix_syntax(text)
     check_size(text.count("\n") // _LINES_PER_ROW, 1)
     lines = _unquoted([line if line.strip() else "" for line in text.split("\n")])
+    check_size(_longest_run_of_rows(lines) - _HEADING_LINES, 1)
     separator = overrides.separator
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):  # Excel's way to name it
         separator = separator or next((name for name, it in CHARACTERS.items() if it == hint[1]), None)

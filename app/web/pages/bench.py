@@ -26,6 +26,7 @@ class Problem:
     message: Message
     command: dict[str, Any]
     needs_discard: bool = False  # it would change the past, so the user may fork or discard
+    lasting: bool = False  # a fault of the server's, which goes by itself and cannot be dismissed
 
     @property
     def brief(self) -> Message:

@@ -52,7 +52,7 @@ class Session:
             self.language,
             self.root,
             self.view,
-            self.problem or (Problem(self.viewer.trouble, {}) if self.viewer.trouble else None),
+            self.problem or (Problem(self.viewer.trouble, {}, lasting=True) if self.viewer.trouble else None),
             self.other,
             self.others,
             self.test,
