@@ -2,7 +2,6 @@
 
 import json
 import re
-from urllib.parse import urlencode
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -18,6 +17,13 @@ PUBLIC = {"index": 0, "number": 0, "name": "any", "kind": "work"}  # they name n
 OPENED_BY_ANYONE = ("/api/lessons/", "/lessons/", "/models/", "/make/", "/explore/", "/language/", "/live/")
 OPENED_BY_A_SECRET = ("/api/shared/", "/join/")
 FORM = {"name": "Mine", "title": "Mine", "figure": "error", "threshold": "1", "text": "1,2\n3,4"}
+BODIES = {
+    "PATCH /api/datasets/{dataset_id}": {"name": "Mine"},
+    "POST /api/datasets/{dataset_id}/derive": {},
+    "PATCH /assignments/{assignment_id}": {"title": "Mine"},
+    "POST /classes/{class_id}/assignments": {"title": "Mine", "network": "<own>"},
+}
+QUERIES = {"/api/networks/{network_id}/export": "?format=json", "/data/sets/{dataset_id}/table": "?format=csv"}
 EXAMPLES = {str(call): call.examples for call in operations(app.openapi())}
 ROUTES = [
     (method, route.path)
@@ -110,7 +116,7 @@ def ask(caller, method, address, body, ids):
         status, text = (200 if '"content"' in (first.get("text") or "") else 404), json.dumps(first)
     else:
         body = {"json" if address.startswith("/api") else "data": json.loads(filled(json.dumps(body)))}
-        answer = caller.client.request(method, address, headers=cookie, **body)
+        answer = caller.client.request(method, address, headers=cookie, follow_redirects=False, **body)
         status, text = answer.status_code, answer.text
     return status, re.sub("|".join(ids.values()), "", text)
 
@@ -118,7 +124,7 @@ def ask(caller, method, address, body, ids):
 def cases():
     for method, path in ROUTES:
         example = (EXAMPLES[f"{method} {path}"] or [None])[0] if path.startswith("/api") else FORM
-        query = "?" + urlencode({"format": "json"}) if path.endswith("{network_id}/export") else ""
+        example, query = BODIES.get(f"{method} {path}", example), QUERIES.get(path, "")
         yield method, path.replace("{", "<").replace("}", ">") + query, None if method == "GET" else example
         if re.search("class_id.*(seat|student)_id", path):  # their student, under one's own class
             yield method, path.replace("class_id", "own_class").replace("{", "<").replace("}", ">"), None

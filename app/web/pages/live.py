@@ -114,7 +114,8 @@ class Live:
         session, viewer = self._session, self._session.viewer
         while not (viewer.deleted or session.go_to):
             began, bench = time.monotonic(), session.bench()
-            hurried, self._answering = (bench.is_training or bench.view.is_playing) and not self._answering, False
+            is_moving = (bench.is_training and not viewer.trouble) or bench.view.is_playing
+            hurried, self._answering = is_moving and not self._answering, False
             viewer.changed.clear()
             frame = await self._frame(bench, hurried)
             if frame:

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
-from app.engine.messages import Message, Refusal, _
+from app.engine.messages import Message, NotFound, Refusal, _
 from app.lab.checks.measures import MEASURES
 from app.lab.checks.quantity import Quantity
 from app.lab.classes.offer import has_own_first_weights, possible_locks, usual_locks
@@ -103,6 +103,8 @@ async def create_assignment(class_id: str, request: Request, lab: TheLab, worksp
     try:
         wanted = await lab.threads.answer(partial(_request, await request.form()))
         made = await lab.classes.assignments.create(workspace, class_id, wanted)
+    except NotFound:
+        raise
     except Refusal as refusal:
         return complaint(request, refusal)
     return go_to(request, f"/assignments/{made.id}")
