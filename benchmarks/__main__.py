@@ -23,6 +23,7 @@ SELECTIONS = {
     "class": "classroom:whole_class",
     "crowd": "classroom:overload",
     "huge": "classroom:beside_huge_jobs",
+    "wall": "wall:live_wall",
     "models": "wide:models",
     "growth": "wide:growth",
     "start": "starting:first_page",

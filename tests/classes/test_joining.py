@@ -20,9 +20,9 @@ def names(room):
 
 def test_a_code_works_however_it_is_typed_and_students_are_listed_by_name(room):
     typed = [room.code.lower(), f" {room.code.replace('-', ' ')} ", room.made["long_code"]]
-    for code, name in zip(typed, ["Student  C", "Ástudent A", "student B"], strict=True):
+    for code, name in zip(typed, ["Student  10", "Éstudent 11", "student 9"], strict=True):
         Student(room.client).join(code, name)
-    assert names(room) == ["Ástudent A", "student B", "Student C"]
+    assert names(room) == ["Éstudent 11", "student 9", "Student 10"]
 
 
 def test_a_student_is_told_neither_the_code_nor_who_else_is_there(room):

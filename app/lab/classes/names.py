@@ -1,5 +1,6 @@
 """Students' display names."""
 
+import re
 import unicodedata
 
 from app.engine.messages import Refusal, _
@@ -25,5 +26,6 @@ def name_key(name: str) -> str:
 
 
 def in_order(name: str) -> str:
-    """A sort key that puts Álvaro before Bruno."""
-    return "".join(it for it in unicodedata.normalize("NFKD", name).casefold() if not unicodedata.combining(it))
+    """A sort key that puts Á before B, and 2 before 10."""
+    plain = "".join(it for it in unicodedata.normalize("NFKD", name).casefold() if not unicodedata.combining(it))
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(MAX_NAME), plain)

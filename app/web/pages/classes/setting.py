@@ -41,11 +41,13 @@ def _choices(network: Network, language: Language) -> dict[str, Any]:
             return ""
         if it.kind == "switch":
             return language.say(_("yes") if it.value else _("no"))
-        return language.say(it.shown.choices[it.value]) if it.kind == "choice" else as_text(it.value, language)
+        if it.kind == "choice":
+            return language.say(it.shown.choices[it.value])
+        return as_text(it.value, language) or language.say(it.shown.empty)
 
     locks = [
         (lock, lock_title(type(settings), lock), value(lock), lock in usual)
-        for lock in possible_locks(network)
+        for lock in sorted(possible_locks(network), key=lambda lock: lock in fields and not fields[lock].shown.main)
         if lock in fields or not lock.startswith("settings.")
     ]
     own_weights = has_own_first_weights(network)
