@@ -61,11 +61,9 @@ async def _watch(server, room, assignment, players, seconds):
     passed, redraws = repaints[-1] / 1000, sum(map(len, changes))
     stale = max(np.diff([0, *times, repaints[-1]]).max() for times in changes) / 1000
     high, worst = np.percentile(np.diff(repaints), [95, 100])
+    print(f"- Repaints: {len(repaints) / passed:.0f} a second, apart by p95 {high:.0f} ms, worst {worst:.0f} ms")
     print(
-        f"- The wall of {len(players)}: {len(repaints) / passed:.0f} repaints/s, apart by p95 {high:.0f} ms, worst {worst:.0f} ms"
-    )
-    print(
-        f"- Each plot is redrawn {redraws / len(changes) / passed:.2f} times a second; the stalest was {stale:.1f} s old"
+        f"- Each of {len(changes)} plots: {redraws / len(changes) / passed:.2f} redraws/s, at most {stale:.1f} s apart"
     )
     print(f"- The page's main thread takes {1000 * busy / max(redraws, 1):.1f} ms of processor time for a tile")
     print(f"- Students' frames/s, median: {alone:.1f} without the wall, {beside:.1f} with it")

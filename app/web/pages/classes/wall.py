@@ -7,10 +7,12 @@ import time
 from functools import partial
 
 from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
+from starlette.status import WS_1011_INTERNAL_ERROR, WS_1013_TRY_AGAIN_LATER
 
 from app.engine.messages import NotFound
 from app.lab.classes.work import Place
 from app.lab.service import Lab
+from app.store.faults import Unavailable
 from app.web.access import TheLab, Tongue, Visitor
 from app.web.language import Language
 from app.web.pages.classes.tiles import Show, Tally, Tile
@@ -55,9 +57,16 @@ class Wall:
         where = {seat: (f"tile-{seat}", "afterend") if seat else ("wall", "afterbegin") for seat in runs}
         return "".join([*swaps, *(swap_in(*where[seat], html) for seat, html in runs.items())])
 
+    def _changes(self, tile: Tile) -> str:
+        try:
+            return self._frames.changes(tile.panels(self._show, self._language))
+        except Exception:  # one student's network must not take the whole wall down
+            logging.getLogger(__name__).exception("A tile could not be drawn")
+            return ""
+
     def _draw(self, tiles: list[Tile]) -> tuple[str, float]:
         began = time.thread_time()
-        frame = "".join(self._frames.changes(tile.panels(self._show, self._language)) for tile in tiles)
+        frame = "".join(map(self._changes, tiles))
         return frame, time.thread_time() - began
 
     async def _refresh(self, places: list[Place]) -> float:
@@ -108,11 +117,13 @@ async def live_wall(
             except NotFound:
                 await socket.send_json({"go": f"{root_of(socket)}/classes"})
                 await socket.close()
+            except Unavailable:
+                await socket.close(WS_1013_TRY_AGAIN_LATER)
             except WebSocketDisconnect:
                 raise
             except Exception:
                 logging.getLogger(__name__).exception("The wall could not be drawn")
-                await socket.close(1011)
+                await socket.close(WS_1011_INTERNAL_ERROR)
 
     drawing = asyncio.create_task(keep_drawing())
     try:
