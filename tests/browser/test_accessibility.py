@@ -60,7 +60,7 @@ def test_a_models_lab_with_each_tab_and_analysis(visit, model):
 def test_the_labs_inspector_menus_and_complaints(visit):
     page = visit("/?model=perceptron&dataset=xor")
     page.click("#epoch")
-    page.locator("#drawing .neuron[role=button]").last.click()
+    page.locator("#drawing [data-part='n1.0']").press("Enter")
     page.fill("#set-settings-learning_rate", "fast")
     page.keyboard.press("Enter")
     for shown in (".diagnosis", ".popover", ".complaint"):
