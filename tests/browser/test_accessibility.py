@@ -113,7 +113,9 @@ def fill_workspaces(page, student):
     student.fill("#join [name=code]", room["code"])
     type_into(student, "#join [name=name]", "Student 1")
     expect(student.locator("#seat-name")).to_be_visible()
-    work = post(student, f"/assignments/{assignment['id']}/work", {})["network"]["id"]
+    student.goto(f"/assignments/{assignment['id']}")
+    student.click("#start")
+    work = network_id(student)
     post(student, f"/assignments/{assignment['id']}/hand-ins", {})
     of_both = [f"/classes/{room['id']}", f"/assignments/{assignment['id']}"]
     shared = post(page, f"/networks/{network}/shares", {})["url"]
