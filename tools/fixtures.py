@@ -90,6 +90,20 @@ def _lesson(student):
     student.note("/lessons/kept/progress")
 
 
+def _class(lecturer, student):
+    made = lecturer.call("POST", "/classes", {"name": "Redes neurais"})
+    path, network = f"/classes/{made['id']}", lecturer.create(model="mlp", dataset="xor", seed=1)
+    student.request("POST", "/classes/join", {"code": "WRONG1", "name": "Student 1"})
+    student.call("POST", "/classes/join", {"code": made["code"], "name": "Student 1"})
+    terms = {"network": network["id"], "title": "XOR", "goals": [{"measure": "epoch", "equals": 5}]}
+    lecturer.call("POST", f"{path}/assignments", {"lesson": "kept", "title": "Week 1"})
+    assignment = "/assignments/" + lecturer.call("POST", f"{path}/assignments", terms)["id"]
+    student.post(student.call("POST", f"{assignment}/work")["network"], "train", max_epochs=5)
+    hand_in = "/hand-ins/" + student.call("POST", f"{assignment}/hand-ins")["id"]
+    student.note("/classes", f"{assignment}/work", hand_in)
+    lecturer.note(path, f"{path}/students", f"{path}/assignments", f"{assignment}/wall", f"{hand_in}/network")
+
+
 def empty_tables(database):
     schema = MetaData()
     schema.reflect(database)
@@ -107,6 +121,7 @@ def _fill(kept, data_dir):
         networks = _networks(owner, kept / "networks")
         _data_and_experiment(owner)
         _lesson(student)
+        _class(owner, student)
     database = connect(settings.prepare_database_url())
     if empty := empty_tables(database):
         raise SystemExit(f"Nothing was written: extend this tool so that it also fills {', '.join(empty)}.")

@@ -14,6 +14,7 @@ from starlette.websockets import WebSocketState
 
 from app.engine.messages import Conflict, NotFound, Refusal, _
 from app.lab.classes.codes import WINDOW_SECONDS, TooManyGuesses
+from app.lab.intricacy import TOO_INTRICATE
 from app.lab.terms import Locked
 from app.lab.validation import refusal_for
 from app.store.faults import NoRoom, Unavailable
@@ -29,7 +30,7 @@ _HTTP_ERRORS = {
     404: _("There is nothing at this address."),
     405: _("This address does not take that method."),
     413: TOO_LARGE,
-    422: _("The JSON is past its limits: 32 levels, a million lists and objects, and five million items."),
+    422: TOO_INTRICATE,
 }
 SERVER_FAULT = _("Something went wrong on the server. Your saved work is unchanged.")
 

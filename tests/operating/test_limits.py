@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 from starlette.testclient import WebSocketDenialResponse
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from app.lab.intricacy import MAX_DEPTH, is_too_intricate
 from app.main import create_app
 from app.settings import ServerSettings
-from app.web.nesting import MAX_DEPTH, is_too_intricate
 from tests.client import Api
 from tests.operating.doing import XOR, live, shows
 from tests.server import Server, until

@@ -20,13 +20,13 @@ from app.engine.model import Lesions
 from app.engine.settings import Preset, Strict
 from app.engine.soundness import require
 from app.engine.stopping import StopReason, StopRules
+from app.lab.intricacy import TOO_INTRICATE, is_too_intricate
 from app.lab.requests import ModelName, Name, Seed
 from app.lab.timeline import MAX_CHANGES
 
 FORMAT: Final = "somalab-network"
 VERSION: Final = 1
 MOST_VALUES = 25_000_000  # in all of a file's arrays, once unpacked
-MOST_ITEMS = 3_000_000  # in its JSON lists and objects, which take far more memory than their text
 MOST_FIELDS = 20_000  # in one object: each unknown one would cost a finding
 _LONGEST_LIST = 20_000
 
@@ -181,15 +181,13 @@ def _within_limit(fields: dict[str, Any]) -> dict[str, Any]:
 
 def parsed(content: bytes) -> dict[str, Any]:
     """The JSON of a file that claims to be ours, in a version that we read."""
-    if sum(map(content.count, b",[{")) > MOST_ITEMS:
-        raise Refusal(_("This file lists more than %(limit)s items, which is the limit."), limit=MOST_ITEMS)
+    if is_too_intricate(content):
+        raise Refusal(TOO_INTRICATE)
     try:
         found = json.loads(content, object_hook=_within_limit)
     except json.JSONDecodeError as error:
         text = _("This file is not JSON, or it has been cut short: see line %(line)s, column %(column)s.")
         raise Refusal(text, line=error.lineno, column=error.colno) from None
-    except RecursionError:
-        raise Refusal(_("This file's JSON is nested far deeper than a network's.")) from None
     except Refusal:
         raise
     except ValueError:
