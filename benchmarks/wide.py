@@ -94,17 +94,19 @@ async def page_actions(server, api, network, recipe):
     steps = two_steps(network["step"] or notebook.create(**recipe).model.task.rows)
     address, cookies = f"/networks/{network['id']}", {"Cookie": f"{COOKIE}={api.token}"}
     async with at_the_page(server, api, network) as student:
+        tabs_to_open = ["arithmetic"]
 
         async def step_with_arithmetic():
-            await student.send(do="view", tab="arithmetic")
+            while tabs_to_open:
+                await student.send(do="view", tab=tabs_to_open.pop())
             await student.click(do="step")
 
         yield {
             "open": lambda: api.client.get(address, headers=cookies).raise_for_status(),
             "step": lambda: student.click(do="step"),
             "epoch": lambda: student.click(do="step", unit="epoch"),
-            "trace": step_with_arithmetic,
             "rewind": lambda: student.click(do="rewind", value=next(steps)),
+            "trace": step_with_arithmetic,
         }
 
 
