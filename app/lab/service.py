@@ -15,6 +15,7 @@ from app.lab.experiments.service import Experiments
 from app.lab.lessons.catalogue import Catalogue
 from app.lab.lessons.service import Lessons
 from app.lab.networks import Networks
+from app.lab.notes import Notes
 from app.lab.records import Records
 from app.lab.shares import Shares
 from app.lab.showcase import Showcase
@@ -26,6 +27,7 @@ from app.store.datasets import DatasetStore
 from app.store.experiments import ExperimentStore
 from app.store.lessons import LessonStore
 from app.store.networks import NetworkStore
+from app.store.notes import NoteStore
 from app.store.quota import Quotas
 from app.store.shares import ShareStore
 from app.store.workspaces import WorkspaceStore
@@ -64,6 +66,7 @@ class Lab:
     shares: Shares
     experiments: Experiments
     classes: Classes
+    notes: Notes
 
 
 @contextlib.asynccontextmanager
@@ -96,6 +99,7 @@ async def open_lab(
             shares,
             experiments,
             Classes(database, networks, lessons, shelf, threads),
+            Notes(NoteStore(database), threads),
         )
     finally:
         compiling.cancel()

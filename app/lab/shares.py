@@ -1,6 +1,7 @@
 """Share links: each shows a network as it was when the link was made, until its owner revokes it."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
@@ -25,6 +26,10 @@ class Share:
     created_at: float
     name: str
     summary: dict[str, Any]
+
+    @property
+    def made(self) -> str:
+        return f"{datetime.fromtimestamp(self.created_at, UTC):%Y-%m-%d %H:%M} UTC"
 
     @classmethod
     def of_row(cls, row: Row[Any]) -> Self:

@@ -60,7 +60,7 @@ async function tableOf(button, name) {
   const headers = { "HX-Request": "true", "Content-Type": "application/json" };
   const { address } = button.dataset;
   if (address) return { as: (format) => fetch(`${address}${address.includes("?") ? "&" : "?"}format=${format}`, { headers }) };
-  const whole = "more" in button.dataset ? await unpaged(button) : button;
+  const whole = button.matches("#tab [data-more]") ? await unpaged(button) : button;
   const body = JSON.stringify({ name, ...cellsOf(subjectOf(whole)) });
   return { cut: "more" in whole.dataset, as: (format) => fetch(`${words.root}/tables?format=${format}`, { method: "POST", headers, body }) };
 }
@@ -115,6 +115,11 @@ document.addEventListener("click", ({ target }) => {
   const subject = subjectOf(button);
   chosen = { button, subject, name: nameOf(button, subject), kind: subject.matches("table") ? "table" : "figure" };
   for (const section of menu.children) section.hidden = section.dataset.for !== chosen.kind;
+});
+
+document.addEventListener("click", ({ target }) => {
+  const field = document.getElementById(target.closest("[data-copy]")?.dataset.copy);
+  if (field && copy(field.value)) tell(words.copied);
 });
 
 menu.addEventListener("toggle", ({ newState }) => newState === "open" && menu.querySelector("section:not([hidden]) button").focus());

@@ -3,7 +3,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 10;
 const PNG_WIDTH = 1800;
-const CONTROLS = ".saver, .stepper, .grips, .grip, .round, .pager, .chips, .toolbar, .player, .inline, .keys, .unseen, details, button:not(.pictures), input, select";
+const CONTROLS = ".saver, .stepper, .grips, .grip, .round, .pager, .chips, .toolbar, .player, .inline, .invites, .keys, .unseen, details, button:not(.pictures), input, select";
 // Written as attributes, which every drawing program reads.
 const INHERITED = [
   ...["fill", "fill-opacity", "font-size", "font-weight", "font-style", "text-anchor", "paint-order", "image-rendering"],

@@ -11,6 +11,7 @@ from app.web.api import (
     catalogue,
     classes,
     datasets,
+    documents,
     experiments,
     explorers,
     exports,
@@ -65,5 +66,6 @@ for _part in (
     shares,
     classes,
     assignments,
+    documents,
 ):
     router.include_router(_part.router, prefix="/api", responses=_PROBLEMS)

@@ -20,6 +20,8 @@ from app.web.pages.classes import routes as classes
 from app.web.pages.experiments import routes as experiments
 from app.web.pages.making import routes as making
 from app.web.pages.onlooking import routes as onlooking
+from app.web.pages.reports import routes as reports
+from app.web.pages.reports import sharing
 from app.web.pages.testing import upload as test_files
 
 router = APIRouter(include_in_schema=False)
@@ -41,5 +43,7 @@ for _part in (
     onlooking,
     saving,
     classes,
+    reports,
+    sharing,
 ):
     router.include_router(_part.router)

@@ -1,6 +1,7 @@
 """The lab's Export menu, and the way back in for a network's file."""
 
 from collections.abc import Hashable
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response, UploadFile
 
@@ -11,6 +12,8 @@ from app.web.pages.panels import Panel
 from app.web.templating import root_of
 
 router = APIRouter()
+_REPORTED = {"across", "up", "analysis", "choices", "forecast_start", "forecast_steps", "recall", "table_steps"}
+_PLAYING = {"at", "rate", "until"}
 
 
 class ExportMenu(Panel):
@@ -18,7 +21,13 @@ class ExportMenu(Panel):
 
     @property
     def key(self) -> Hashable:
-        return self.network.id, self.network.recipe.model
+        return self.network.id, self.network.recipe.model, self.report_query
+
+    @property
+    def report_query(self) -> str:
+        """So that the report shows what the page does."""
+        view = self.view.model_dump_json(include=_REPORTED, exclude={"recall": _PLAYING}, exclude_defaults=True)
+        return urlencode({"digits": self.view.digits, "test": self.view.test or "", "view": view})
 
     @property
     def formats(self) -> dict[str, Format]:

@@ -1,0 +1,1 @@
+"""Printable reports of networks and experiments, and share links."""
