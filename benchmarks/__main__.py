@@ -12,6 +12,7 @@ from pathlib import Path
 SELECTIONS = {
     "online": "peers:online",
     "batches": "peers:batches",
+    "seeds": "seeds:seeds",
     "kohonen": "maps:kohonen",
     "step": "product:one_step",
     "train": "product:training",
@@ -53,7 +54,7 @@ def main() -> None:
         os.environ.pop(setting, None)
     print(f"\n## {chosen[0]} ({processor()}, {os.cpu_count()} cores, Python {platform.python_version()})\n", flush=True)
     module, function = SELECTIONS[chosen[0]].split(":")
-    if module in ("peers", "maps"):
+    if module in ("peers", "seeds", "maps"):
         # XLA compiles only the tiniest loops as one function unless told to; this triples JAX's on-line speed.
         os.environ.setdefault(
             "XLA_FLAGS", "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000"

@@ -1,17 +1,30 @@
-"""eˣ on eight lanes at once; the C library's `exp` takes one number at a time."""
+"""eˣ on many lanes at once; the C library's `exp` takes one number at a time."""
 
 import math
 
 from app.engine.compiling import inlined
-from app.engine.lanes import Lanes, exponent_from_low_bits, if_above, multiply_add
+from app.engine.lanes import Lanes, exponent_from_low_bits, if_above, magnitude, multiply_add
 
 _LOG2_E = 1 / math.log(2)
-# ln 2 in two parts, so that k times the first is exact.
-_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_LOG2_E_SHORTFALL = 1.4109200603052237e-17  # as a share of it
 # Adding 1.5 * 2⁵² rounds to a whole number and leaves it in the lowest bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
-_REACH = 700.0
-_TAYLOR = tuple(1 / math.factorial(n) for n in range(14))
+_REACH = 1020.0
+_HUGE = 2.0**_REACH
+# A polynomial fitted to (2ʳ − 1) / r between −½ and ½, lowest power first.
+_FIT = (
+    0.6931471805599453,
+    0.24022650695910097,
+    0.0555041086648216,
+    0.009618129107606888,
+    0.0013333558146416936,
+    0.0001540353044173605,
+    1.525273382983612e-05,
+    1.321544258792169e-06,
+    1.0178062445845774e-07,
+    7.072585949269223e-09,
+    4.4549605981865186e-10,
+)
 
 
 @inlined
@@ -20,27 +33,28 @@ def clip(x: Lanes, low: float, high: float) -> Lanes:
 
 
 @inlined
-def _four_terms(first: int, r: Lanes, r2: Lanes) -> Lanes:
-    low = multiply_add(r, _TAYLOR[first + 1], _TAYLOR[first])
-    return multiply_add(r2, multiply_add(r, _TAYLOR[first + 3], _TAYLOR[first + 2]), low)
+def _two_terms(first: int, r: Lanes) -> Lanes:
+    return multiply_add(r, _FIT[first + 1], _FIT[first])
 
 
 @inlined
-def exponential_parts(x: Lanes) -> tuple[Lanes, Lanes]:
-    """(2ᵏ, eʳ − 1), where x = k ln 2 + r. So eˣ = 2ᵏ (eʳ − 1) + 2ᵏ."""
-    x = clip(x, -_REACH, _REACH)
-    rounded = multiply_add(x, _LOG2_E, _ROUNDER)
-    k = rounded - _ROUNDER
-    r = multiply_add(k, -_LN2_LOW, multiply_add(k, -_LN2_HIGH, x))
+def _fitted(r: Lanes) -> Lanes:
+    """Grouped so that few operations wait for another: a step of training is one long chain of such waits."""
     r2 = r * r
     r4 = r2 * r2
-    high = multiply_add(r4, _four_terms(10, r, r2), _four_terms(6, r, r2))
-    low = multiply_add(r2, _four_terms(2, r, r2), r)
-    return exponent_from_low_bits(rounded), multiply_add(r4 * r2, high, low)
+    low = multiply_add(r2, _two_terms(2, r), _two_terms(0, r))
+    middle = multiply_add(r2, _two_terms(6, r), _two_terms(4, r))
+    high = multiply_add(r2, _FIT[10], _two_terms(8, r))
+    return multiply_add(r4 * r4, high, multiply_add(r4, middle, low))
 
 
 @inlined
-def exp_plus(x: Lanes, constant: float) -> Lanes:
-    """eˣ + constant, accurate near x = 0 even when the constant is −1."""
-    scale, excess = exponential_parts(x)
-    return multiply_add(scale, excess, scale + constant)
+def exp_plus(x: Lanes, constant: float, factor: float = 1.0) -> Lanes:
+    """exp(factor x) + constant, accurate near x = 0 even when the constant is −1. It never overflows."""
+    # exp(factor x) = 2ᵏ 2ʳ, for a whole k and a small r.
+    rounded = multiply_add(x, factor * _LOG2_E, _ROUNDER)
+    minus_k = _ROUNDER - rounded
+    r = multiply_add(x, factor * _LOG2_E, minus_k)
+    scale = exponent_from_low_bits(rounded) * multiply_add(x, factor * _LOG2_E_SHORTFALL, 1.0)
+    near = multiply_add(scale * r, _fitted(r), scale + constant)
+    return if_above(magnitude(minus_k), _REACH, if_above(minus_k, 0.0, constant, _HUGE), near)

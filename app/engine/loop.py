@@ -105,16 +105,40 @@ def _note_validation(clock: Any, error: float) -> None:
         clock.best_validation_error, clock.best_epoch, clock.best_step = error, clock.epoch, clock.step
 
 
+@inlined
+def close_epoch(measure: Measure, machine: Any, rows: Rows, clock: Any, plan: Plan, curve: Floats) -> Ending:
+    """Turn the clock to the next epoch, measure the errors if anything needs them, and try the stop rules."""
+    training, tests = rows.validation_start, len(rows.inputs) - rows.test_start
+    validation = rows.test_start - training
+    quiet = plan.stop_when_quiet and clock.corrections == 0
+    clock.epoch += 1
+    clock.cursor = clock.batch_start = clock.corrections = 0
+    slot, on_curve = last_slot(clock.epoch)
+    last_of_call = clock.epoch == plan.until_epoch or plan.until_step - clock.step < training
+    reported = on_curve or last_of_call or quiet
+    watches_error = plan.target_error != OFF or plan.min_error_change != OFF
+    if not (reported or watches_error or validation > 0 or plan.max_repeats > 0):
+        return Ending.ARRIVED
+
+    previous_error = clock.error
+    clock.error = measure(machine, rows, 0, training) / training
+    if validation:
+        _note_validation(clock, measure(machine, rows, training, rows.test_start) / validation)
+    ending = Ending.QUIET_EPOCH if quiet else _rule_that_fires(plan, clock, previous_error)
+    if tests and (reported or ending != Ending.ARRIVED or plan.max_repeats > 0):
+        clock.test_error = measure(machine, rows, rows.test_start, len(rows.inputs)) / tests
+    if not math.isfinite(clock.error + clock.validation_error + clock.test_error):
+        return Ending.DIVERGED
+    if on_curve:
+        curve[slot, 0], curve[slot, 1], curve[slot, 2] = clock.error, clock.validation_error, clock.test_error
+    return ending
+
+
 def make_loop(learn: Learn, measure: Measure) -> Loop:
     """The loop around one rule, as plain Python: this is how rules written in NumPy use it."""
 
     def loop(machine: Any, rows: Rows, clocks: Any, plan: Plan, curve: Floats) -> Ending:
-        clock = clocks[0]
-        training, tests = rows.validation_start, len(rows.inputs) - rows.test_start
-        validation = rows.test_start - training
-        watches_error = plan.target_error != OFF or plan.min_error_change != OFF
-        always_measures = watches_error or validation > 0 or plan.max_repeats > 0
-
+        clock, training = clocks[0], rows.validation_start
         while clock.step < plan.until_step and clock.epoch < plan.until_epoch:
             if plan.shuffle and clock.cursor == 0:
                 shuffle(rows.order, branch(plan.order_stream, clock.epoch))
@@ -140,27 +164,7 @@ def make_loop(learn: Learn, measure: Measure) -> Loop:
 
             if plan.bare:
                 break
-            quiet = plan.stop_when_quiet and clock.corrections == 0
-            clock.epoch += 1
-            clock.cursor = clock.batch_start = clock.corrections = 0
-            slot, on_curve = last_slot(clock.epoch)
-            last_of_call = clock.epoch == plan.until_epoch or plan.until_step - clock.step < training
-            reported = on_curve or last_of_call or quiet
-            if not (reported or always_measures):
-                continue
-
-            previous_error = clock.error
-            clock.error = measure(machine, rows, 0, training) / training
-            if validation:
-                _note_validation(clock, measure(machine, rows, training, rows.test_start) / validation)
-            ending = Ending.QUIET_EPOCH if quiet else _rule_that_fires(plan, clock, previous_error)
-            if tests and (reported or ending != Ending.ARRIVED or plan.max_repeats > 0):
-                clock.test_error = measure(machine, rows, rows.test_start, len(rows.inputs)) / tests
-            if not math.isfinite(clock.error + clock.validation_error + clock.test_error):
-                return Ending.DIVERGED
-            if on_curve:
-                curve[slot, 0], curve[slot, 1] = clock.error, clock.validation_error
-                curve[slot, 2] = clock.test_error
+            ending = close_epoch(measure, machine, rows, clock, plan, curve)
             if ending != Ending.ARRIVED:
                 return ending
         return Ending.ARRIVED

@@ -64,6 +64,10 @@ class Moment:
     scores: dict[str, float]
 
 
+def _last_epoch(rules: StopRules) -> int:
+    return MAX_EPOCH if rules.max_epochs is None else rules.max_epochs
+
+
 def _aligned_copy(state: Arrays) -> Arrays:
     copies = {name: aligned_zeros(array.size).reshape(array.shape) for name, array in state.items()}
     for name, array in state.items():
@@ -164,11 +168,11 @@ class Run:
     def _order_in(self, epoch: int) -> Integers:
         order = np.arange(self.examples.training)
         if self.model.settings.shuffle:
-            arrange(order, self._order_stream, epoch)
+            arrange(order, self.order_stream, epoch)
         return order
 
     @cached_property
-    def _order_stream(self) -> np.uint64:
+    def order_stream(self) -> np.uint64:
         return stream_for(self.seed, Purpose.ROW_ORDER)
 
     def _forget_scratch(self) -> None:
@@ -180,24 +184,24 @@ class Run:
 
     def advance(self, until_step: int = NEVER, until_epoch: int = MAX_EPOCH, rules: StopRules = NO_RULES) -> Outcome:
         """Train up to a step, an epoch or a stop rule, whichever comes first."""
-        last_epoch = MAX_EPOCH if rules.max_epochs is None else rules.max_epochs
         start_clock, start_epoch = self._clocks.copy(), self.epoch
         start_state = {name: array.copy() for name, array in self.state.items()}
-        ending = self._call_loop(until_step, min(until_epoch, last_epoch), rules)
-        diverged = ending == Ending.DIVERGED
+        ending = first_ending = self._follow(self.plan(until_step, until_epoch, rules))
         while ending == Ending.DIVERGED:
             # Replaying to the step before is cheaper than saving the state at every step.
             last_sound_step = self.step - 1
             self._clocks[:] = start_clock
             self.state = _aligned_copy(start_state)
             self._forget_scratch()
-            ending = self._call_loop(last_sound_step, MAX_EPOCH, NO_RULES)
+            ending = self._follow(self.plan(last_sound_step, MAX_EPOCH, NO_RULES))
         if self.epoch > start_epoch:
             self._score()
-        if diverged:
-            return "diverged"
-        reasons: dict[Ending, StopReason | None] = {
-            Ending.ARRIVED: "max_epochs" if self.epoch >= last_epoch else None,
+        return self.outcome(first_ending, rules)
+
+    def outcome(self, ending: Ending, rules: StopRules) -> Outcome:
+        reasons: dict[Ending, Outcome] = {
+            Ending.ARRIVED: "max_epochs" if self.epoch >= _last_epoch(rules) else None,
+            Ending.DIVERGED: "diverged",
             Ending.QUIET_EPOCH: self.model.quiet_epoch,
             Ending.TARGET_ERROR: "target_error",
             Ending.MIN_ERROR_CHANGE: "min_error_change",
@@ -205,27 +209,31 @@ class Run:
         }
         return reasons[ending]
 
+    def catch_up(self, clock: Any) -> None:
+        """Take the clock that goes with a state which was trained elsewhere, to the end of an epoch."""
+        self._clocks[0] = clock
+        if self.examples.score:
+            self.model.measure(self.machine, self.rows, 0, len(self.examples.inputs))
+            self._score()
+
     def take_bare_step(self, batch_size: int) -> None:
         """One step and no error pass, for reading the scratch arrays. The run cannot go on afterwards."""
-        plan = self._plan(self.step + 1, NEVER, NO_RULES)
-        self._follow(plan._replace(batch_size=batch_size, bare=True))
+        plan = self.plan(self.step + 1, NEVER, NO_RULES)
+        self._follow(plan._replace(until_epoch=NEVER, batch_size=batch_size, bare=True))
 
     def _score(self) -> None:
         if self.examples.score:
             answers = self.rows.answers if self.model.error_pass_answers else self.respond(self.examples.inputs)
             self.scores = self.examples.score(answers)
 
-    def _call_loop(self, until_step: int, until_epoch: int, rules: StopRules) -> Ending:
-        return self._follow(self._plan(until_step, until_epoch, rules))
-
-    def _plan(self, until_step: int, until_epoch: int, rules: StopRules) -> Plan:
+    def plan(self, until_step: int, until_epoch: int, rules: StopRules) -> Plan:
         return Plan(
             until_step,
-            until_epoch,
+            min(until_epoch, _last_epoch(rules)),
             self.model.batch_size,
             self.model.max_repeats,
             self.model.settings.shuffle,
-            self._order_stream,
+            self.order_stream,
             float(OFF if rules.target_error is None else rules.target_error),
             float(OFF if rules.min_error_change is None else rules.min_error_change),
             rules.patience if rules.patience and self.examples.validation else OFF,

@@ -9,20 +9,26 @@ from collections.abc import Iterable, Iterator
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
+from app.engine.lanes import SEEDS
 from app.engine.registry import MODELS
+from app.engine.together import advance_together
 from app.lab.data import Shelf
 from app.lab.editing import start
 from app.lab.network import Goal
 from app.lab.requests import NewNetwork
 
 HOME_MODEL = "mlp"
-IN_ORDER = sorted(MODELS, key=lambda name: name != HOME_MODEL)
+FLOCK = "flock"  # the kernel that trains many seeds at once
+IN_ORDER = [*sorted(MODELS, key=lambda name: name != HOME_MODEL), FLOCK]
 
 
 def compile_models(names: Iterable[str] = IN_ORDER) -> Iterator[str]:
     """Run each model's example, and name the model when its kernels are in the cache."""
     for name in names:
-        network = start(NewNetwork(model=name, **MODELS[name].example), Shelf())
+        model = HOME_MODEL if name == FLOCK else name
+        network = start(NewNetwork(model=model, **MODELS[model].example), Shelf())
+        if name == FLOCK:
+            advance_together([network.run.copy() for _ in range(SEEDS)], until_epoch=1)
         network.reach(Goal(until_epoch=1)).predict(network.data.split.inputs[:1].tolist())
         network.diagnoses()
         yield name

@@ -17,7 +17,7 @@ ARGUMENTS = np.concatenate([_SIZES, -_SIZES, np.linspace(-700, 700, 8000)])
 def _through_lanes(kind, neurons, x):
     y = np.empty_like(x)
     for at in range(0, len(x), LANES):
-        store(y, at, exp_plus(load(x, at), 0.0) if kind < 0 else activate(kind, load(x, at), neurons))
+        store(y, at, exp_plus(load(x, at), 0.0) if kind < 0 else activate(kind, load(x, at), neurons, 1.0))
     return y
 
 

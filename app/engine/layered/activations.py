@@ -10,24 +10,24 @@ TIE = 1e-12
 
 
 @inlined
-def activate(kind: int, net: Lanes, neurons: Neurons) -> Lanes:
-    """y = f(net). Softmax needs the whole layer, so here it only passes the net on."""
+def activate(kind: int, net: Lanes, neurons: Neurons, alive: Lanes) -> Lanes:
+    """y = f(net), or 0 where a neuron is not alive. Softmax needs the whole layer, so here it passes the net on."""
     if kind == Activation.SIGMOID:
-        return 1.0 / exp_plus(net * -neurons.slope, 1.0)
+        return alive / exp_plus(net, 1.0, -neurons.slope)
     if kind == Activation.TANH:
-        excess = exp_plus(net * (2 * neurons.slope), -1.0)
-        return excess / (excess + 2.0)
+        excess = exp_plus(net, -1.0, 2 * neurons.slope)
+        return alive * excess / (excess + 2.0)
     if kind == Activation.RELU:
-        return if_above(0.0, net, 0.0, net)
+        return alive * if_above(0.0, net, 0.0, net)
     if kind == Activation.SIEBERT:
-        return if_above(net, 0.0, 1.0 / (1.0 + power(0.5 / net, neurons.siebert_power)), 0.0)
+        return if_above(net, 0.0, alive / (1.0 + power(0.5 / net, neurons.siebert_power)), 0.0)
     if kind == Activation.STEP or kind == Activation.SIGN:
         low = 0.0 if kind == Activation.STEP else -1.0
         if neurons.dead_band < 0:
-            return if_above(net, -TIE, 1.0, low)
+            return alive * if_above(net, -TIE, 1.0, low)
         edge = neurons.dead_band + TIE
-        return if_above(net, edge, 1.0, if_above(-edge, net, low, (low + 1) / 2))
-    return net
+        return alive * if_above(net, edge, 1.0, if_above(-edge, net, low, (low + 1) / 2))
+    return alive * net
 
 
 @inlined

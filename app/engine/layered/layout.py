@@ -1,6 +1,6 @@
 """Where a layered network's numbers sit in the flat arrays that its kernels use.
 
-Neurons go in groups of eight lanes. A group's weights are stored source by source, the bias first.
+Neurons go in groups: of eight lanes, or of one in a flock. A group's weights are stored source by source, bias first.
 A row of activity holds each layer in turn, with a constant 1 just before it as the next layer's bias input.
 """
 
@@ -32,16 +32,13 @@ def layer_at(table: Integers, index: int) -> Layer:
     return Layer(table[row, 0], table[row, 1], table[row, 2], table[row, 3], table[row, 4])
 
 
-def _padded(size: int) -> int:
-    return -(-size // LANES) * LANES
-
-
 @dataclass(frozen=True)
 class Layout:
     sizes: tuple[int, ...]  # the inputs, then each layer
     layers: tuple[Layer, ...]
     weight_slots: int
     row_slots: int
+    group: int
 
     @cached_property
     def table(self) -> Integers:
@@ -52,9 +49,9 @@ class Layout:
         """For W1, b1, W2, ...: where each element sits."""
         found = {}
         for number, layer in enumerate(self.layers, 1):
-            group, lane = np.divmod(np.arange(layer.size), LANES)
-            biases = layer.weights_at + group * layer.sources * LANES + lane
-            found[f"W{number}"] = biases[:, None] + np.arange(1, layer.sources) * LANES
+            group, lane = np.divmod(np.arange(layer.size), self.group)
+            biases = layer.weights_at + group * layer.sources * self.group + lane
+            found[f"W{number}"] = biases[:, None] + np.arange(1, layer.sources) * self.group
             found[f"b{number}"] = biases
         return found
 
@@ -66,7 +63,7 @@ class Layout:
     @cached_property
     def neurons(self) -> tuple[slice, ...]:
         """Where the inputs, then each layer, sit in a row of activity."""
-        starts = (LANES, *(layer.at for layer in self.layers))
+        starts = (self.group, *(layer.at for layer in self.layers))
         return tuple(slice(start, start + size) for start, size in zip(starts, self.sizes, strict=True))
 
     def named(self, flat: Floats, prefix: str = "") -> Arrays:
@@ -74,11 +71,15 @@ class Layout:
 
 
 @lru_cache(maxsize=64)
-def layout_for(sizes: tuple[int, ...]) -> Layout:
-    layers, weights_at, below_at = [], 0, LANES
+def layout_for(sizes: tuple[int, ...], group: int = LANES) -> Layout:
+    def padded(size: int) -> int:
+        return -(-size // group) * group
+
+    layers, weights_at, below_at = [], 0, group
     for below, size in pairwise(sizes):
-        at = below_at + _padded(below) + LANES
+        at = below_at + padded(below) + group
         layers.append(Layer(size, below + 1, weights_at, below_at - 1, at))
-        weights_at += _padded(size) * (below + 1)
+        weights_at += padded(size) * (below + 1)
         below_at = at
-    return Layout(sizes, tuple(layers), weights_at, below_at + _padded(sizes[-1]))
+    overrun = (group - 1) * group  # blames are summed for a whole group of sources, even the last
+    return Layout(sizes, tuple(layers), weights_at + overrun, below_at + padded(sizes[-1]), group)

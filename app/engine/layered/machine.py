@@ -1,11 +1,14 @@
 """Everything that a layered network's kernels read and write."""
 
+from collections.abc import Callable
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from app.engine.arrays import Floats, Integers
+from app.engine.instructions import INLINE, LANES, holds_seeds
 
 
 class Activation(IntEnum):
@@ -63,6 +66,8 @@ class Learning(NamedTuple):
 
 
 class Machine(NamedTuple):
+    """Of one run; or of a flock, whose arrays by neuron and by weight are `seed_zeros`."""
+
     layers: Integers  # a row of Layer fields for each
     row_slots: int
     neurons: Neurons
@@ -85,7 +90,25 @@ class Machine(NamedTuple):
     outputs: Floats
     blames: Floats  # t - y at the output, Σ w δ below it
     deltas: Floats  # -∂E/∂net
+    terms: Floats  # one row, for sums over a layer
 
     # Scratch by weight, which a plain on-line step skips
     descents: Floats  # -∂E/∂w, without penalties
     noises: Floats
+
+
+def alone_or_flock(alone: Callable[..., Any], flock: Callable[..., Any]) -> Callable[..., Any]:
+    """One function for kernels to call, which the compiler picks by the kind of machine that it is given first."""
+
+    def either(*arguments: Any) -> Any:
+        raise TypeError("only kernels can call this")
+
+    def pick(net: Any, *_others: Any) -> Callable[..., Any]:
+        return flock if holds_seeds(net[Machine._fields.index("weights")]) else alone
+
+    overload(either, jit_options=INLINE | {"error_model": "numpy"}, strict=False)(pick)
+    return either
+
+
+# How many neurons a `Lanes` holds.
+abreast = alone_or_flock(lambda net: LANES, lambda net: 1)

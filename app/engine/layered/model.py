@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, ClassVar, Literal, TypeVar
@@ -203,13 +204,22 @@ class Layered(Model[L]):
         return self._masks({})
 
     def machine(self, state: Arrays, lesions: Lesions, seed: int) -> Machine:
-        layout, learning = self.layout, self.learning
+        return self.machine_on(self.layout, aligned_zeros, state, self._masks(lesions) if lesions else None, seed)
+
+    def machine_on(
+        self,
+        layout: Layout,
+        zeros: Callable[[int], Floats],
+        state: Arrays,
+        masks: tuple[Floats, Floats] | None,
+        seed: int,
+    ) -> Machine:
+        learning = self.learning
         refined = learning.l1 or learning.l2 or learning.noise or learning.limit < np.inf or self.past_momentum
-        plain = learning.optimizer == Optimizer.SGD and self.trains_biases and not (refined or lesions)
-        nets, outputs, blames, deltas = aligned_zeros(4 * BLOCK * layout.row_slots).reshape(4, -1)
+        plain = learning.optimizer == Optimizer.SGD and self.trains_biases and not (refined or masks)
+        nets, outputs, blames, deltas = np.split(zeros(4 * BLOCK * layout.row_slots), 4)
         for layer in layout.layers:
             outputs[layer.sources_at :: layout.row_slots] = 1
-        descents, noises = aligned_zeros(2 * layout.weight_slots).reshape(2, -1)
         return Machine(
             layout.table,
             layout.row_slots,
@@ -219,7 +229,7 @@ class Layered(Model[L]):
             np.array(self.rates, dtype=np.float64),
             np.array(self.past_momentum, dtype=np.float64),
             stream_for(seed, Purpose.WEIGHT_NOISE) if learning.noise else np.uint64(0),
-            *(self._masks(lesions) if lesions else self._whole),
+            *(masks or self._whole),
             state["weights"],
             state["changes"],
             state["traces"],
@@ -228,8 +238,9 @@ class Layered(Model[L]):
             outputs,
             blames,
             deltas,
-            descents,
-            noises,
+            zeros(layout.row_slots),
+            zeros(layout.weight_slots),
+            zeros(layout.weight_slots),
         )
 
     def measure(self, machine: Machine, rows: Rows, first: int, last: int) -> float:

@@ -1,8 +1,8 @@
-"""From the descent direction, -∂E/∂w, to a change of weight. Each works on eight weights at `at`."""
+"""From the descent direction, -∂E/∂w, to a change of weight. Each works on the `Lanes` at `at`."""
 
 from app.engine.compiling import inlined
 from app.engine.exponential import clip
-from app.engine.lanes import Lanes, if_above, load, multiply_add, sqrt, store
+from app.engine.lanes import Lanes, Position, if_above, load, multiply_add, sqrt, store
 from app.engine.layered.machine import Machine, Optimizer
 
 ADAM_EPSILON = 1e-8
@@ -16,7 +16,7 @@ def _sign(x: Lanes) -> Lanes:
 
 
 @inlined
-def with_momentum(net: Machine, at: int, a: Lanes, b: Lanes) -> Lanes:
+def with_momentum(net: Machine, at: Position, a: Lanes, b: Lanes) -> Lanes:
     """Δw(t) = a b + μ Δw(t−1), where a b is η times the descent."""
     return multiply_add(a, b, net.learning.momentum * load(net.changes, at))
 

@@ -9,7 +9,7 @@ from app.engine.arithmetic.step import Step
 from app.engine.compiling import inlined
 from app.engine.diagnoses.linear import USE_AN_MLP, not_separable, overflowed
 from app.engine.diagnosis import Diagnosis
-from app.engine.lanes import LANES, if_above, load, load_first, store
+from app.engine.lanes import LANES, first_lane, if_above, load, load_first, store
 from app.engine.layered.explaining.rules import explain_correction
 from app.engine.layered.forward import error_pass, forward, output_layer, present, row_loss
 from app.engine.layered.machine import Activation, Learning, Loss, Machine, Neurons
@@ -40,7 +40,7 @@ def correct_mistakes(net: Machine, rows: Rows, first: int, last: int, step: int)
         )
     if not apply_deltas(net, 0, step):
         return Lesson.DIVERGED
-    return Lesson.LEARNED if row_loss(net, rows.targets, row, 0) else Lesson.NOTHING_TO_LEARN
+    return Lesson.LEARNED if first_lane(row_loss(net, rows.targets, row, 0)) else Lesson.NOTHING_TO_LEARN
 
 
 _LOOP = compile_loop(correct_mistakes, error_pass)

@@ -11,6 +11,7 @@ from app.data.dataset import Dataset
 from app.data.matching import Matched, match
 from app.data.table import Table
 from app.engine.arrays import Arrays
+from app.engine.lanes import SEEDS
 from app.engine.messages import Refusal
 from app.engine.run import Moment, Outcome, Run
 from app.engine.together import advance_together
@@ -20,8 +21,8 @@ from app.lab.experiments.trial import Trial, figures_of, thin_curve, trial_row
 from app.lab.network import Network
 from app.lab.recipe import weight_arrays
 
-_MOST_TOGETHER, _LANES = 128, 32
 _CALL_SECONDS = 600e-6  # of a slice, for each run in it: below this, entering the kernel would outweigh training
+_MOST_TOGETHER = 4 * SEEDS
 _GROUP_SECONDS = 2.0  # results come at least this often, where trials are short enough
 _GROUP_NUMBERS = 5_000_000
 
@@ -102,10 +103,10 @@ class Batch:
     def _group_size(self, seconds: float) -> int:
         """As many runs as can take an epoch together in a slice."""
         model, examples, epoch = self._network.model, self._network.data.examples, self._epoch_seconds
-        for_results = max(_GROUP_SECONDS / (epoch * (self.cell.rules.max_epochs or 1)), _LANES)
+        for_results = max(_GROUP_SECONDS / (epoch * (self.cell.rules.max_epochs or 1)), SEEDS)
         for_memory = _GROUP_NUMBERS / (4 * model.size + examples.targets.size + examples.training)
         most = int(min(seconds / max(epoch, _CALL_SECONDS), for_results, for_memory, _MOST_TOGETHER))
-        return 1 if model.max_repeats else most // _LANES * _LANES or max(most, 1)
+        return 1 if model.max_repeats else most // SEEDS * SEEDS or max(most, 1)
 
     def work(self, seconds: float) -> Self:
         """Go on for about this long. It answers with itself, because on another machine it is a copy."""

@@ -26,7 +26,7 @@ from app.lab.networks import Networks
 from app.lab.requests import NewNetwork
 from app.lab.threads import Locks, Threads
 from app.lab.training import Order
-from app.lab.warmup import Warmup
+from app.lab.warmup import FLOCK, Warmup
 from app.store.database import new_id
 from app.store.experiments import ExperimentStore
 from app.store.faults import Unavailable
@@ -91,7 +91,7 @@ class Experiments:
         while True:
             try:
                 for row in await self._threads.answer(self._store.abandoned):
-                    await self._warmup.ready(row.summary["model"])
+                    await self._kernels_for(row.summary["model"])
                     if row.id not in self._running:
                         with contextlib.suppress(NotFound):
                             plan = await self._threads.answer(partial(self._plan, row.id))
@@ -101,13 +101,17 @@ class Experiments:
                 _log.warning("The database did not say which experiments are unfinished.")
             await asyncio.sleep(_ADOPT_SECONDS)
 
+    async def _kernels_for(self, model: str) -> None:
+        await self._warmup.ready(model)
+        await self._warmup.ready(FLOCK)
+
     async def recipe(self, workspace: str, network_id: str) -> NewNetwork:
         return await self._networks.read(workspace, network_id, recipe_of)
 
     async def create(self, workspace: str, request: NewExperiment) -> str:
         given = request.network
         network = await self.recipe(workspace, given) if isinstance(given, str) else given
-        await self._warmup.ready(network.model)
+        await self._kernels_for(network.model)
 
         def store() -> tuple[Any, Plan]:
             if self._store.count_running(workspace) >= MAX_RUNNING:
