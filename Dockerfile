@@ -1,4 +1,4 @@
-ARG BASE=python:3.13-slim
+ARG BASE=python:3.15-slim
 
 FROM ${BASE} AS build
 # Such as "[postgresql,dask]".

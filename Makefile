@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv. Options: make run ARGS="--port 9000", make test ARGS=tests/api
 
-PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
-	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+PYTHON ?= $(shell for name in python$$(cat .python-version) python3 python3.15 python; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 14))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet --constraint constraints.txt --editable
 
@@ -29,11 +29,11 @@ browser: .venv/installed-dev
 
 # Needs uv. Keeps the pins that still fit; ARGS=--upgrade moves them all.
 constraints:
-	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 --fork-strategy fewest \
+	uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.14 --fork-strategy fewest \
 		--no-header --no-annotate --output-file constraints.txt $(ARGS)
 
 $(BIN)/pip:
-	$(if $(PYTHON),,$(error Soma Lab needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python))
+	$(if $(PYTHON),,$(error Soma Lab needs Python 3.14 or newer. Install it, or name it: make PYTHON=/path/to/python))
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip

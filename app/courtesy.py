@@ -3,9 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
-T = TypeVar("T")
 _FREE_SECONDS = 0.04  # any ordinary job fits in this
 _STRETCH_SECONDS = 0.002
 
@@ -18,7 +16,7 @@ class _Account(threading.local):
 _account = _Account()
 
 
-def courteously(work: Callable[[], T], rest_per_second: float) -> tuple[T, float]:
+def courteously[T](work: Callable[[], T], rest_per_second: float) -> tuple[T, float]:
     """The result, and the seconds of rest still owed for it."""
     _account.rest_per_second, _account.paid_until = rest_per_second, time.thread_time() + _FREE_SECONDS
     try:
@@ -27,12 +25,12 @@ def courteously(work: Callable[[], T], rest_per_second: float) -> tuple[T, float
         _account.rest_per_second = 0
 
 
-def giving_way(items: Iterable[T]) -> Iterator[T]:
+def giving_way[T](items: Iterable[T]) -> Iterator[T]:
     """For a long loop in Python: takes its rest in short stretches between the items, not all at the end."""
     return _resting_between(items) if _account.rest_per_second else iter(items)
 
 
-def _resting_between(items: Iterable[T]) -> Iterator[T]:
+def _resting_between[T](items: Iterable[T]) -> Iterator[T]:
     look_at = 0.0  # the CPU clock is slow to read
     for item in items:
         yield item

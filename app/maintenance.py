@@ -23,7 +23,7 @@ def _fail(reason: object) -> typer.Exit:
     return typer.Exit(1)
 
 
-def read_settings() -> "ServerSettings":
+def read_settings() -> ServerSettings:
     from pydantic import ValidationError
 
     from app.settings import ServerSettings
@@ -35,7 +35,7 @@ def read_settings() -> "ServerSettings":
 
 
 @contextlib.contextmanager
-def _database(migrated: bool = True) -> Iterator["Engine"]:
+def _database(migrated: bool = True) -> Iterator[Engine]:
     from app.store.backups import BackupError
     from app.store.database import connect, open_database
     from app.store.faults import Unavailable

@@ -1,4 +1,6 @@
+import importlib
 import os
+from importlib.util import find_spec
 
 import pytest
 from fastapi.testclient import TestClient
@@ -33,6 +35,12 @@ def behind_nginx(server, tmp_path_factory):
         nginx.Nginx(tmp_path_factory.mktemp("nginx"), [one, other]) as proxy,
     ):
         yield proxy
+
+
+@pytest.fixture(scope="session")
+def onnxruntime():
+    needs(find_spec("onnxruntime"), "onnxruntime")
+    return importlib.import_module("onnxruntime")
 
 
 @pytest.fixture(scope="session")

@@ -34,7 +34,7 @@ def test_the_readmes_curl_example_teaches_xor(server):
     assert json.loads(printed)["labels"] == [0, 1, 1, 0]
 
 
-def test_the_notebook_prints_what_the_page_says(server, capsys, tmp_path, monkeypatch):
+def test_the_notebook_prints_what_the_page_says(server, capsys, tmp_path, monkeypatch, onnxruntime):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     names = {}
@@ -50,7 +50,7 @@ def test_the_json_examples_are_true(api):
     recipe, problem = map(json.loads, blocks("docs/api.md", "json"))
     assert api.create(**recipe)["weights"] == recipe["weights"]
     answered = api.request("POST", "/networks", recipe | {"settings": {"momentum": 2}}).json()
-    assert answered | {"title": problem["title"]} == problem  # Python 3.13 renamed status 422
+    assert answered == problem
 
 
 def test_the_example_of_a_new_model_learns(tmp_path, monkeypatch):

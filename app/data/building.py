@@ -136,10 +136,10 @@ def table_of(dataset: Dataset) -> tuple[Table, Layout]:
     if dataset.source:
         return dataset.source
     targets = dataset.targets
-    inputs = list(map(Column, dataset.input_names, dataset.inputs.T))
+    inputs = list(map(Column, dataset.input_names, dataset.inputs.T, strict=True))
     if targets.names:
         outputs = [Column.of_texts("d", [cell_text(targets.names[at]) for at in targets.class_of_row])]
     else:
-        outputs = list(map(Column, numbered("d", len(targets.low)), targets.values.T))
+        outputs = list(map(Column, numbered("d", len(targets.low)), targets.values.T, strict=True))
     roles: list[Role] = ["input" if at < len(inputs) else "target" for at in range(len(inputs) + len(outputs))]
     return Table((*inputs, *outputs)), Layout(roles=roles, picture=dataset.picture, tiles=dataset.tiles)

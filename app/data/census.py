@@ -1,10 +1,10 @@
 """Which rows each unit of a competing layer wins, and so which class it stands for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.prepared import Prepared
 from app.data.targets import NO_CLASS

@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.prepared import Prepared
 from app.data.tiles import WHITE, untiled

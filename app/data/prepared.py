@@ -1,10 +1,10 @@
 """A split set, scaled for one network: the bridge between the data's units and the engine."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.derived import with_derived
 from app.data.scaling import Scaler, fit_inputs, fit_targets

@@ -1,9 +1,9 @@
 """A set with its rows divided into training, validation and test."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
@@ -56,7 +56,7 @@ class Split:
         )
         sizes = np.outer(np.linalg.norm(inputs, axis=0), np.linalg.norm(targets, axis=0))
         correlations = np.abs(inputs.T @ targets) / np.where(sizes > 0, sizes, 1)
-        first, second = np.lexsort((-correlations.max(axis=1, initial=0), coded))[:2].tolist()
+        first, second = np.lexsort((-correlations.max(axis=1, initial=0), np.array(coded)))[:2].tolist()
         return first, second
 
     @cached_property

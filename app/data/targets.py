@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Flags, Floats, Integers
 from app.engine.messages import Refusal, _
@@ -63,7 +63,7 @@ class Targets:
         low = np.zeros(values.shape[1])
         return cls(values, "one_hot" if len(names) > 2 else "bits", low, low + 1, tuple(names))
 
-    def as_classes(self) -> "Targets":
+    def as_classes(self) -> Targets:
         """For models that only classify: a column of whole numbers names classes."""
         if self.are_classes:
             return self
@@ -73,14 +73,14 @@ class Targets:
             )
         return Targets.of_labels(self._own_values(self.values))
 
-    def as_bits(self) -> "Targets":
+    def as_bits(self) -> Targets:
         """For models that hold only 0/1 or ±1: any other column of whole numbers names classes."""
         in_levels = np.isin(self.values, (0, 1)).all() or np.isin(self.values, (-1, 1)).all()
         if in_levels or self.values.shape[1] != 1 or np.any(self.values % 1):
             return self
         return Targets.of_labels(self._own_values(self.values))
 
-    def take(self, rows: Integers) -> "Targets":
+    def take(self, rows: Integers) -> Targets:
         return Targets(self.values[rows], self.kind, self.low, self.high, self.names)
 
     @property

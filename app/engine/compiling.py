@@ -5,12 +5,10 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counting, which costs more than a small step.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -37,12 +35,12 @@ def _fingerprint(*modules: str) -> str:
     return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()[:12]
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Let kernels call `function`, at no cost."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def kernel(function: Function, rule: Callable[..., Any] | None = None) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, rule: Callable[..., Any] | None = None) -> Function:
     """Compile `function` on its first call, cache it on disk, and run it without the GIL.
 
     A closure names the `rule` that it is built around, so that each gets a cache of its own.

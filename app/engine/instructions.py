@@ -28,11 +28,11 @@ class Eight(NamedTuple):
     stride: int
 
 
-_COUNTS = {Four: 4, Eight: 8}
+_COUNTS: dict[object, int] = {Four: 4, Eight: 8}
 
 
 def _count(position: Any) -> int:
-    return _COUNTS.get(getattr(position, "instance_class", type(None)), 1)
+    return _COUNTS.get(getattr(position, "instance_class", None), 1)
 
 
 @overload(operator.add, jit_options=INLINE, strict=False)  # type: ignore[untyped-decorator]

@@ -9,7 +9,7 @@ and an array from `seed_zeros` has at each position one number for each of 32 ru
 """
 
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -22,8 +22,8 @@ from app.engine.instructions import Eight as Eight
 from app.engine.instructions import Four as Four
 
 SEEDS = SEED_REGISTERS * LANES
-Lanes: TypeAlias = Any
-Position: TypeAlias = Any  # a number, `Four` or `Eight`
+type Lanes = Any
+type Position = Any  # a number, `Four` or `Eight`
 
 _BITS = ir.VectorType(ir.IntType(64), LANES)
 _LANE_NUMBERS = ir.Constant(_BITS, list(range(LANES)))

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from app.engine.answers import Answer, Options
 from app.engine.arithmetic.lines import Explanation, Phase
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from app.engine.arithmetic.step import Step
     from app.engine.run import Outcome, Run
 
-S = TypeVar("S", bound=Settings)
 
 # Keys name parts: a weight as "W1.0.2" (array, then indices from 0), a neuron as "n1.0" (layer, index).
 Lesions = Mapping[str, Literal["cut", "frozen"]]
@@ -54,7 +53,7 @@ class Task:
     longest_row: float = 0.0  # the greatest ‖x‖² of a training row under automatic scaling
 
 
-class Model(ABC, Generic[S]):
+class Model[S: Settings](ABC):
     """A kind of network. An instance is that kind with its settings and sizes; it holds no state.
 
     State is a dict of arrays in whatever layout suits the kernel. `weights` and `memory` name all of it
@@ -197,15 +196,15 @@ class Model(ABC, Generic[S]):
     def respond(self, machine: Any, inputs: Floats) -> Floats:
         """The outputs for each row of scaled inputs."""
 
-    def answer(self, run: "Run", inputs: Floats, options: Any) -> Answer:
+    def answer(self, run: Run, inputs: Floats, options: Any) -> Answer:
         """`respond` for users: with the options of `options_class`, and with whatever else the model can tell."""
         return Answer(run.respond(inputs))
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         """A step's arithmetic, with results read from `step.after`. See docs/arithmetic.md."""
         return Explanation([])
 
-    def explain_answer(self, run: "Run", inputs: Floats) -> list[Phase]:
+    def explain_answer(self, run: Run, inputs: Floats) -> list[Phase]:
         """How the run answers one row of scaled inputs."""
         return []
 
@@ -218,16 +217,16 @@ class Model(ABC, Generic[S]):
         """∂output/∂input for each row of scaled inputs: (rows, outputs, inputs)."""
         raise NotImplementedError
 
-    def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         """What is wrong with a run, which ended so if it has ended. Every live frame asks, so it must be quick."""
         return []
 
-    def warm_up(self, run: "Run") -> None:
+    def warm_up(self, run: Run) -> None:
         """Call the kernels that training and predicting do not reach, so that they too are compiled in advance."""
         if self.differentiable:
             self.jacobians(run.new_machine(), run.examples.inputs[:1])
 
-    def take_over(self, previous: "Model[S]", state: Arrays) -> Arrays:
+    def take_over(self, previous: Model[S], state: Arrays) -> Arrays:
         """The state to go on with after a change of settings in mid-run."""
         return state
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from app.engine.arrays import Arrays
 from app.engine.messages import Refusal, _
-from app.engine.model import Model, S, Task
+from app.engine.model import Model, Task
+from app.engine.settings import Settings
 
 Shapes = dict[str, tuple[int, ...]]
 MAX_WEIGHTS = 500_000
 
 
-class Named(Model[S]):
+class Named[S: Settings](Model[S]):
     def __init__(self, settings: S, task: Task) -> None:
         super().__init__(settings, task)
         if self.size > MAX_WEIGHTS:

@@ -44,5 +44,5 @@ class StopRules(Strict):
         Shown(_("Keep the best"), _("When training ends, go back to the epoch of least validation error.")),
     ] = True
 
-    def overridden_by(self, chosen: "StopRules") -> "StopRules":
+    def overridden_by(self, chosen: StopRules) -> StopRules:
         return self.model_copy(update=chosen.model_dump(exclude_unset=True))

@@ -15,7 +15,8 @@ def advance_together(runs: Sequence[Run], until_epoch: int = MAX_EPOCH, rules: S
 
     Runs that share one model and one `Examples` are trained 32 at a time, where that is possible and quicker.
     """
-    alike, outcomes = defaultdict(list), {}
+    outcomes: dict[Run, Outcome] = {}
+    alike = defaultdict(list)
     for run in runs:
         alike[run.model, run.examples].append(run)
     for group in alike.values():

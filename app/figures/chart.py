@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import contourpy
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats, Integers
 from app.engine.messages import Message

@@ -1,9 +1,9 @@
 """Reinforcement: the loop of action and reward, and the chance of each action."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.messages import Message, _
 from app.engine.reinforcement.model import Reinforcement

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats, Integers
 from app.engine.curve import PARTS

@@ -1,9 +1,9 @@
 """For data with one input: the network's output as a curve through the rows."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import _

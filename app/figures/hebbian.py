@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.prepared import Prepared
 from app.engine.arrays import Floats

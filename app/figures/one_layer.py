@@ -1,9 +1,9 @@
 """The drawing of a layered network, for a single linear layer whose arrays are W and b."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Arrays, Floats
 from app.figures.scene import Scene

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, TypeVar, cast
+from functools import cached_property, lru_cache
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.prepared import Prepared
 from app.engine.arrays import Floats, Integers
 from app.figures.axes import padded_range
 
-T = TypeVar("T")
 MOST_POINTS = 1500
 _WORK = 4e6  # weights times samples in one frame
 
@@ -38,7 +36,7 @@ class Plane:
     def _known(self) -> dict[Hashable, Any]:
         return {}
 
-    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, work_out: Callable[[], T]) -> T:
         """Keeps from frame to frame what depends only on the plane and its data."""
         if key not in self._known:
             self._known[key] = work_out()

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Flags, Floats, Integers
 from app.figures.axes import Axis

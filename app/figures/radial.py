@@ -1,7 +1,8 @@
 """The RBF network: its bumps adding up, and its centres and widths over the rows."""
 
+from functools import cached_property
+
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.diagnoses.wording import roughly

@@ -50,7 +50,7 @@ class Figure:
     moving_tag: ClassVar[str] = "svg"  # the element around what `moving` draws
 
     @property
-    def portrait(self) -> "Figure":
+    def portrait(self) -> Figure:
         """What stands for it in the gallery, where nothing can be used."""
         return self
 

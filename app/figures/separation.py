@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import contourpy
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.layered.model import Layered

@@ -1,11 +1,11 @@
 """A layered network drawn: links by sign and size, and each neuron as a picture of its response."""
 
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Arrays, Floats
 from app.engine.layered.model import Layered, activation_range

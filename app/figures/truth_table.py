@@ -1,10 +1,10 @@
 """The truth table of a network of threshold units: what every unit answers to each row."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.layered.model import Layered
 from app.engine.messages import Message

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -23,7 +23,6 @@ from app.lab.dataset_records import dataset_of
 from app.lab.requests import InlineData
 from app.store.datasets import DatasetStore
 
-T = TypeVar("T")
 _CACHE_BYTES = 400_000_000
 _OVERHEAD_BYTES = 200_000  # with the drawings that hang on a set
 
@@ -36,7 +35,7 @@ class Shelf:
         self._cache: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_CACHE_BYTES, lambda entry: entry[1])
         self._lock = Lock()
 
-    def _cached(self, key: Hashable, make: Callable[[], T], set_of: Callable[[T], Dataset]) -> T:
+    def _cached[T](self, key: Hashable, make: Callable[[], T], set_of: Callable[[T], Dataset]) -> T:
         with self._lock:
             entry = self._cache.get(key)
         if entry is None:

@@ -73,7 +73,7 @@ def new_dataset(dataset: Dataset, name: str = "", notes: Sequence[Message] = ())
 
 def stored_table(record: Record) -> Table:
     document = record.document
-    columns = map(Column, document["names"], record.arrays["columns"], map(tuple, document["texts"]))
+    columns = map(Column, document["names"], record.arrays["columns"], map(tuple, document["texts"]), strict=True)
     return Table(tuple(columns), document["has_header"])
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any
 
 from app.data.building import build
 from app.data.layout import Layout
@@ -20,7 +20,6 @@ from app.lab.validation import refusing
 from app.store.database import new_id
 from app.store.datasets import DatasetStore, InUse
 
-T = TypeVar("T")
 _MOST_TO_PICK = 100
 
 
@@ -37,7 +36,7 @@ class Datasets:
         self._store, self._threads = store, threads
         self._readers = asyncio.Semaphore(2)  # a file at the limits takes hundreds of megabytes while it is read
 
-    async def in_turn(self, reading: Callable[[], T]) -> T:
+    async def in_turn[T](self, reading: Callable[[], T]) -> T:
         """For work on an uploaded file."""
         async with self._readers:
             return await self._threads.answer(reading)

@@ -1,10 +1,10 @@
 """Predicting a time series several steps ahead. Moments count from 1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
-from propcache.api import cached_property
 from pydantic import Field
 
 from app.data.matching import Matched

@@ -7,9 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _PATIENCE_SECONDS = 0.04
 _TENDING_SECONDS = 0.004
 _SPARE_THREADS = 16
@@ -37,7 +36,7 @@ class Lane:
         self._workers: set[_Worker] = set()
         self._timer: asyncio.TimerHandle | None = None
 
-    async def run(self, work: Callable[[], T]) -> T:
+    async def run[T](self, work: Callable[[], T]) -> T:
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append((work, future))
         self._tend()

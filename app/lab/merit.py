@@ -1,9 +1,9 @@
 """Figures of merit: how well a network answers, and how well that survives noise and damage. All are seeded."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Arrays, Floats, Integers
 from app.lab.network import Network

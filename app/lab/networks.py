@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from app.engine.messages import Conflict, NotFound, Refusal, _
 from app.lab import editing
@@ -20,7 +20,6 @@ from app.lab.warmup import Warmup
 from app.store.faults import Unavailable
 from app.store.networks import Stale
 
-T = TypeVar("T")
 MAX_STEP_SECONDS = 60
 _ATTEMPTS = 50
 
@@ -192,7 +191,7 @@ class Networks:
             await self._warmup.ready(edit.model)
         return await self.keep(await self.read(workspace, network_id, branch))
 
-    async def read(self, workspace: str, network_id: str, reading: Callable[[Network], T]) -> T:
+    async def read[T](self, workspace: str, network_id: str, reading: Callable[[Network], T]) -> T:
         """Work out something from a network that may need its checkpoints, which a writer may drop meanwhile."""
         for _attempt in range(_ATTEMPTS):
             with contextlib.suppress(Stale):

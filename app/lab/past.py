@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
@@ -11,10 +10,8 @@ from app.engine.run import Run
 from app.lab.network import Goal, Network
 from app.lab.timeline import Change
 
-T = TypeVar("T")
 
-
-class Memo(Generic[T]):
+class Memo[T]:
     """Things worked out at a step of a run. They hold for as long as the changes up to that step do."""
 
     def __init__(self, room: int, size_of: Callable[[T], int]) -> None:

@@ -1,10 +1,10 @@
 """Putting a memory to the test: damaged probes, and how often it sees through them. Everything here is seeded."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.memories.recall import Held, Outcome

@@ -50,7 +50,7 @@ class Terms:
         names = [_BY_HAND.get(name, name) for name in change]
         return any(map(self.holds, [*names, *(f"settings.{name}" for name in change.get("settings", {}))]))
 
-    def held_in(self, network: "Network") -> dict[str, Any]:
+    def held_in(self, network: Network) -> dict[str, Any]:
         """The locked facts. Comparing them also catches what an edit changes in passing, as a preset does."""
         recipe = network.recipe
         facts = {
@@ -70,7 +70,7 @@ class Terms:
             refusal.details["lock"] = lock
             raise refusal
 
-    def touched_by(self, edit: Edit, network: "Network") -> list[str]:
+    def touched_by(self, edit: Edit, network: Network) -> list[str]:
         """What the edit plainly sets out to change. It is refused for that before anything else is found wrong."""
         touched = [lock for name, lock in _BY_HAND.items() if getattr(edit, name) is not None]
         return ["model", *touched] if edit.model not in (None, network.recipe.model) else touched

@@ -1,10 +1,10 @@
 """A network's answers to a separate test table. The network is never changed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
-from propcache.api import cached_property
 from pydantic import Field
 
 from app.data.making.source import Label, editable

@@ -8,7 +8,6 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
@@ -17,7 +16,6 @@ from threadpoolctl import threadpool_limits
 from app.courtesy import courteously
 from app.lab.lane import Lane
 
-T = TypeVar("T")
 LONGEST_SLICE, _SHORTEST_SLICE = 0.02, 0.0005
 _ROUND_SECONDS = 0.06  # every waiting workspace gets a turn within about this
 _FASTEST_BEAT, _FRAMES_PER_SECOND_IN_ALL = 1 / 50, 700
@@ -45,7 +43,7 @@ class _Turns:
     def __len__(self) -> int:
         return len(self._places)
 
-    async def take(self, workspace: str, job: Callable[[], Awaitable[tuple[T, float]]], period: float = 0) -> T:
+    async def take[T](self, workspace: str, job: Callable[[], Awaitable[tuple[T, float]]], period: float = 0) -> T:
         """`job` gives its result and the rest that it owes. The next starts no sooner than `period` after it."""
         if (places := self._places.get(workspace)) is None:
             places = self._places[workspace] = asyncio.Semaphore(self._at_once)
@@ -88,33 +86,33 @@ class Threads:
     def is_crowded(self) -> bool:
         return self.beat > _FASTEST_BEAT
 
-    def _courteous(self, work: Callable[[], T]) -> Callable[[], tuple[T, float]]:
+    def _courteous[T](self, work: Callable[[], T]) -> Callable[[], tuple[T, float]]:
         """Alone, long work never rests. In a full class it gets a tenth of the time."""
         return partial(courteously, work, min(max(self.players - 1, 0) / 5, 9))
 
-    async def answer(self, work: Callable[[], T], workspace: str | None = None) -> T:
+    async def answer[T](self, work: Callable[[], T], workspace: str | None = None) -> T:
         """Work that a user is waiting for, with its reads and writes. If it can be long, say whose it is."""
         run = partial(asyncio.get_running_loop().run_in_executor, self._answering)
         if workspace is None:
             return (await run(self._courteous(work)))[0]
         return await self._answering_turns.take(workspace, lambda: run(self._courteous(work)))
 
-    async def save(self, work: Callable[[], T]) -> T:
+    async def save[T](self, work: Callable[[], T]) -> T:
         """A write that nobody is waiting for. They go two at a time, so that a step never finds a queue of them."""
         async with self._saving:
             return await self.answer(work)
 
-    async def draw(self, work: Callable[[], T]) -> T:
+    async def draw[T](self, work: Callable[[], T]) -> T:
         """A whole page, or a part that was asked for."""
         return (await asyncio.get_running_loop().run_in_executor(self._drawing, self._courteous(work)))[0]
 
-    async def play(self, workspace: str, work: Callable[[], T], page: object = None) -> T:
+    async def play[T](self, workspace: str, work: Callable[[], T], page: object = None) -> T:
         """A millisecond's work that comes again at every beat: a frame of `page`, or the few steps before one."""
         if page is not None:
             self._players[id(page)] = None
         return await self._playing_turns.take(workspace, lambda: self._playing.run(self._courteous(work)))
 
-    async def train(self, workspace: str, work: Callable[[float], T], wanted_seconds: float = math.inf) -> T:
+    async def train[T](self, workspace: str, work: Callable[[float], T], wanted_seconds: float = math.inf) -> T:
         """One slice, given its length in seconds. A workspace queues one at a time, however many it wants."""
         if wanted_seconds < _BRIEF_SECONDS:  # paced play
             return await self.play(workspace, partial(work, LONGEST_SLICE))

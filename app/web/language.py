@@ -4,12 +4,12 @@ import io
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import Translations
-from propcache.api import cached_property
 from starlette.requests import HTTPConnection
 
 from app.engine.messages import Message, Refusal, _

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
-from tests.browser.axe import serious_faults
 
 from app.web.access import COOKIE
+from tests.browser.axe import serious_faults
 from tests.classes.room import GOALS, Room
 
 

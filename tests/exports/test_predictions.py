@@ -7,7 +7,6 @@ import sys
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from app.engine.layered.model import Layered
@@ -82,7 +81,7 @@ def assert_script_agrees(network, rows):
     assert script.get("labels", lambda rows: None)(rows) == (None if numbers_patterns else labels)
 
 
-def assert_onnx_agrees(network, rows, kind=np.float32):
+def assert_onnx_agrees(onnxruntime, network, rows, kind=np.float32):
     content, rows = as_onnx(network), np.array(rows, kind)
     onnx.checker.check_model(content, full_check=True)
     (outputs,) = onnxruntime.InferenceSession(content).run(["outputs"], {"inputs": rows})
@@ -97,19 +96,19 @@ def test_the_script_agrees(name):
 
 
 @pytest.mark.parametrize("name", LAYERED)
-def test_onnxruntime_agrees(name):
+def test_onnxruntime_agrees(onnxruntime, name):
     for network in ages(name):
         ran_away = np.abs(network.predict(probes(network).tolist())[0]).max() > 1e30
-        assert_onnx_agrees(network, probes(network), np.float64 if ran_away else np.float32)
+        assert_onnx_agrees(onnxruntime, network, probes(network), np.float64 if ran_away else np.float32)
 
 
 @pytest.mark.parametrize("output", ["sigmoid", "softmax"])
 @pytest.mark.parametrize("cut", [["n0.1"], ["n1.0", "W2.0.1", "b1.1"], ["n2.1"], ["n2.0", "n2.1", "n2.2"]], ids=str)
-def test_cut_neurons_stay_cut(output, cut):
+def test_cut_neurons_stay_cut(onnxruntime, output, cut):
     network = notebook.step(notebook.create(seed=1, **variant("mlp", "iris", output_activation=output)), count=300)
     network = edit(network, lesions=dict.fromkeys(cut, "cut"))
     assert_script_agrees(network, probes(network).tolist())
-    assert_onnx_agrees(network, probes(network))
+    assert_onnx_agrees(onnxruntime, network, probes(network))
 
 
 @pytest.mark.parametrize("name", ["hamming-named", "bam-numbered"])
@@ -118,18 +117,22 @@ def test_a_memory_of_0_and_1_also_takes_signs(name):
     assert_script_agrees(network, (2 * probes(network) - 1).tolist())
 
 
-def test_a_net_that_is_zero_on_paper_fires():
+def test_a_net_that_is_zero_on_paper_fires(
+    onnxruntime,
+):
     network = notebook.create(model="perceptron", dataset="and", weights={"W1": [[-0.1, -0.2]], "b1": [0.3]})
     assert loaded(network)["labels"]([[1, 1]]) == [1]
-    assert_onnx_agrees(network, [[1, 1]])
+    assert_onnx_agrees(onnxruntime, network, [[1, 1]])
 
 
-def test_a_series_and_time_stamps():
+def test_a_series_and_time_stamps(
+    onnxruntime,
+):
     series = notebook.step(on_a_series(model="mlp"), count=200)
     assert_script_agrees(series, probes(series).tolist())
-    assert_onnx_agrees(series, probes(series))
+    assert_onnx_agrees(onnxruntime, series, probes(series))
     stamps = notebook.create(model="adaline", dataset={"inputs": [1.7e9 + n for n in range(5)], "targets": [*range(5)]})
-    assert_onnx_agrees(notebook.train(stamps), [[1.7e9 + 2.5]], np.float64)
+    assert_onnx_agrees(onnxruntime, notebook.train(stamps), [[1.7e9 + 2.5]], np.float64)
 
 
 def test_a_huge_matrix_is_packed():
@@ -139,7 +142,7 @@ def test_a_huge_matrix_is_packed():
 
 
 @pytest.mark.parametrize("name", ["=1+1", "<b>", '"""; raise SystemExit(1) #', "coding: rot13 \\", "a'\u2028\u202eb"])
-def test_the_users_words_stay_text(name):
+def test_the_users_words_stay_text(onnxruntime, name):
     network = notebook.step(with_categories(model="mlp", name=name), count=200)
     script, rows = loaded(network), [["blue\n#", 35, "big", 2], ["=red", 7.5, "small", 0]]
     assert (script["NAME"], script["INPUTS"][1:3]) == (name, ['"""\nraise SystemExit', "=1+1"])
@@ -148,7 +151,7 @@ def test_the_users_words_stay_text(name):
         script["predict"]([["pink", 1, "big", 2]])
     notes = {it.key: json.loads(it.value) for it in onnx.load_from_string(as_onnx(network)).metadata_props}
     assert (notes["name"], notes["classes"], notes["inputs"][0]) == (name, ["no", "yes"], "colour = =red")
-    assert_onnx_agrees(network, network.checked(rows))
+    assert_onnx_agrees(onnxruntime, network, network.checked(rows))
 
 
 def test_a_downloaded_script_is_short_and_runs_with_numpy_alone(api, tmp_path):

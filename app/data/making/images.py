@@ -38,7 +38,7 @@ def _opened(content: bytes) -> Image.Image:
             return _lightness(image)
     except Image.DecompressionBombError:
         raise Refusal(_TOO_LARGE, limit=MAX_MEGAPIXELS) from None
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         raise Refusal(_("This is not a sound image in one of %(formats)s."), formats=", ".join(_FORMATS)) from None
 
 

@@ -108,5 +108,5 @@ class Patterns(Strict):
         check_cell_count(rounds * len(labels) * self.rows * self.columns)
         clean = np.array([self.on_grid(pattern).ravel() for pattern in self.patterns])
         pixels = np.vstack([clean] * self.originals + ([self.noisy(clean, self.copies)] if self.copies else []))
-        columns = list(map(Column, numbered("x", clean.shape[1]), pixels.T))
+        columns = list(map(Column, numbered("x", clean.shape[1]), pixels.T, strict=True))
         return labelled(columns, labels * rounds if any(labels) else None, (self.rows, self.columns))

@@ -61,4 +61,4 @@ class TruthTable(Strict):
 
     def made(self) -> Made:
         roles: list[Role] = ["input" if at < self.inputs else "target" for at in range(len(self.names))]
-        return Made(Table(tuple(map(Column, self.names, self.cells.T))), Layout(roles=roles))
+        return Made(Table(tuple(map(Column, self.names, self.cells.T, strict=True))), Layout(roles=roles))

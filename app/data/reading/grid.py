@@ -4,14 +4,12 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from app.data.reading.overrides import Mend
 from app.data.table import Cell, check_cell_count
 from app.data.tables import MAX_COLUMNS, MAX_ROWS
 from app.engine.messages import Message, Refusal, _
 
-T = TypeVar("T")
 Row = list[Cell]  # a float is a number that the file itself stored as one
 UNREADABLE = _(
     "This is not a table in a format that the lab reads: CSV, TSV or space-aligned text, xls, xlsx, ods, ARFF or .mat."
@@ -69,7 +67,7 @@ class Grid:
             )
         return notes
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> Grid:
         """Titles and footers, which fill little of their rows, stay behind."""
         counts = list(map(filled, self.rows))
         most = max(counts, default=0)
@@ -86,7 +84,7 @@ class Grid:
         )
 
 
-def sampled(items: Sequence[T], most: int = 200) -> list[T]:
+def sampled[T](items: Sequence[T], most: int = 200) -> list[T]:
     """In their order. Not at even steps, which could fall in with a pattern in the file."""
     if len(items) <= most:
         return list(items)

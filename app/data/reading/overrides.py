@@ -66,6 +66,6 @@ class Overrides(Strict):
 class Question(Refusal):
     """The file reads in more than one way."""
 
-    def offering(self, choices: Sequence[tuple[Message, dict[str, Any]]]) -> "Question":
+    def offering(self, choices: Sequence[tuple[Message, dict[str, Any]]]) -> Question:
         self.details["choices"] = [{"label": label, "overrides": overrides} for label, overrides in choices]
         return self

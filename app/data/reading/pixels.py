@@ -82,4 +82,8 @@ def as_pictures(table: Table, lines: Sequence[int], told: bool | None) -> tuple[
         )
     check_size(table.row_count // height, height * width)
     pixels = np.column_stack([column.values for column in table.columns]).reshape(-1, height * width)
-    return Table(tuple(map(Column, column_numbers(height * width), pixels.T)), has_header=False), (height, width)
+    columns = tuple(map(Column, column_numbers(height * width), pixels.T, strict=True))
+    return Table(columns, has_header=False), (
+        height,
+        width,
+    )

@@ -4,13 +4,13 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from app.engine.arrays import Floats
 
-Operand: TypeAlias = "Term | float"
+type Operand = Term | float
 LONGEST_SUM = 6  # terms written out in full
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -30,35 +30,35 @@ class Term:
         """What the formula works out to. Users see a line's result instead, which comes from the kernel."""
         raise NotImplementedError
 
-    def __add__(self, other: Operand) -> "Term":
+    def __add__(self, other: Operand) -> Term:
         return Operation("+", self, term(other))
 
-    def __radd__(self, other: float) -> "Term":
+    def __radd__(self, other: float) -> Term:
         return term(other) + self
 
-    def __sub__(self, other: Operand) -> "Term":
+    def __sub__(self, other: Operand) -> Term:
         return Operation("−", self, term(other))
 
-    def __rsub__(self, other: float) -> "Term":
+    def __rsub__(self, other: float) -> Term:
         return term(other) - self
 
-    def __mul__(self, other: Operand) -> "Term":
+    def __mul__(self, other: Operand) -> Term:
         return self if term(other) == Number(1) else Operation("·", self, term(other))
 
-    def __rmul__(self, other: float) -> "Term":
+    def __rmul__(self, other: float) -> Term:
         """A plain factor of 1 is not written."""
         return self if other == 1 else term(other) * self
 
-    def __truediv__(self, other: Operand) -> "Term":
+    def __truediv__(self, other: Operand) -> Term:
         return Operation("/", self, term(other))
 
-    def __rtruediv__(self, other: float) -> "Term":
+    def __rtruediv__(self, other: float) -> Term:
         return term(other) / self
 
-    def __pow__(self, other: Operand) -> "Term":
+    def __pow__(self, other: Operand) -> Term:
         return Operation("^", self, term(other))
 
-    def __neg__(self) -> "Term":
+    def __neg__(self) -> Term:
         return Negation(self)
 
 
@@ -149,7 +149,7 @@ class Comparison:
         order = "=" if abs(gap) <= self.slack else ">" if gap > 0 else "<"
         return self.sign in {"=": "=≤≥", ">": ">≥≠", "<": "<≤≠"}[order]
 
-    def opposite(self) -> "Comparison":
+    def opposite(self) -> Comparison:
         sign = dict(zip("<≥>≤=≠", "≥<≤>≠=", strict=True))[self.sign]
         return Comparison(self.left, sign, self.right, self.slack)
 

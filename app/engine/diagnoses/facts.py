@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,12 +10,11 @@ import numpy as np
 from app.engine.arrays import Floats
 from app.engine.run import Examples
 
-T = TypeVar("T")
 _SAMPLE = 400
 _FEW_ROWS = 32
 
 
-def once_per_set(work_out: Callable[[Examples], T]) -> Callable[[Examples], T]:
+def once_per_set[T](work_out: Callable[[Examples], T]) -> Callable[[Examples], T]:
     known: WeakKeyDictionary[Examples, T] = WeakKeyDictionary()
 
     @wraps(work_out)

@@ -1,9 +1,9 @@
 """What can be wrong with a multilayer perceptron."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.diagnoses.curves import held_out_upturn, recent_change
@@ -27,7 +27,7 @@ _PATIENT_EPOCHS, _PLATEAU_EPOCHS = 2000, 10_000
 class Checkup:
     """Cheap signs come first, so that a healthy run seldom costs a forward pass."""
 
-    def __init__(self, model: "Mlp", run: Run, outcome: Outcome) -> None:
+    def __init__(self, model: Mlp, run: Run, outcome: Outcome) -> None:
         self.model, self.settings, self.run, self.outcome = model, model.settings, run, outcome
         self.sizes = extent(run.examples)
         self.effort = run.epoch * (10 if model.is_second_order else 1)  # in epochs of gradient descent

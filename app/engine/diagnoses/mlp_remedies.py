@@ -20,12 +20,12 @@ _DESIGN = {"hidden", "activation", "output_activation", "loss", "optimizer"}
 _WIDE = 64
 
 
-def _usual(model: "Mlp", **design: Any) -> MlpSettings:
+def _usual(model: Mlp, **design: Any) -> MlpSettings:
     """The settings that this network would have if nobody had tuned it."""
     return model.settle(model.settings.model_dump(include=_DESIGN) | design, None, model.task)
 
 
-def _usual_pace(model: "Mlp", **design: Any) -> dict[str, Any]:
+def _usual_pace(model: Mlp, **design: Any) -> dict[str, Any]:
     pace = {"learning_rate", "momentum", "past_momentum", "layer_rates", "batch_size", "batch_reduction", "slope"}
     return _usual(model, **design).model_dump(include=pace | {"row_tolerance"})
 
@@ -36,12 +36,12 @@ def _pace(settings: MlpSettings) -> float:
     return rate / (1 - settings.momentum) if settings.optimizer == "sgd" else rate
 
 
-def lighter_penalty(model: "Mlp") -> Remedy:
+def lighter_penalty(model: Mlp) -> Remedy:
     strength = at_most(1e-4 / max(*model.rates, 0.1))
     return restart_with(_("Start again with L2 = %(strength)s"), {"l2": strength}, strength=strength)
 
 
-def fresh_start(model: "Mlp", run: Run) -> Remedy:
+def fresh_start(model: Mlp, run: Run) -> Remedy:
     # A ReLU or Siebert neuron that is off for every row never comes back.
     dying = ("relu", "siebert")
     design = {"activation": "tanh"} if model.settings.activation in dying else {}
@@ -54,7 +54,7 @@ def fresh_start(model: "Mlp", run: Run) -> Remedy:
     return Remedy(Message(label), {"settings": settings, "seed": (run.seed + 1) % MAX_SEED})
 
 
-def calmer(model: "Mlp", run: Run) -> tuple[Message, Remedy]:
+def calmer(model: Mlp, run: Run) -> tuple[Message, Remedy]:
     """Why the weights ran away, and how to prevent it."""
     settings = model.settings
     if settings.optimizer == "sgd" and max(model.rates) * settings.l2 >= 1:
@@ -75,7 +75,7 @@ def calmer(model: "Mlp", run: Run) -> tuple[Message, Remedy]:
     return Message(advice, {"rate": rate}), restart_with(_("Start again with η = %(rate)s"), change, rate=rate)
 
 
-def unstick(model: "Mlp", run: Run, early: bool) -> tuple[Message, Remedy]:
+def unstick(model: Mlp, run: Run, early: bool) -> tuple[Message, Remedy]:
     """Why the error stays high, and what to try. `early`: a stop rule ended the run before it could be judged."""
     settings = model.settings
     free = {"l1": 0.0, "l2": 0.0, "weight_noise": 0.0, "weight_limit": None, "train_bias": True}

@@ -1,6 +1,6 @@
 """What Hebb's and Oja's models share: linear units, and a rate that follows the size of the data."""
 
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -35,9 +35,6 @@ class LinearSettings(Settings):
     ] = None
 
 
-L = TypeVar("L", bound=LinearSettings)
-
-
 def _automatic_rate(inputs: Floats) -> float:
     """Small enough for every row, and such that an epoch achieves about as much on any data."""
     squares = (inputs**2).sum(axis=1)
@@ -46,7 +43,7 @@ def _automatic_rate(inputs: Floats) -> float:
     return at_most(min(_GAIN_PER_EPOCH / (min(len(inputs), _LONGEST_EPOCH) * squares.mean()), 0.3 / squares.max()))
 
 
-class Linear(Named[L]):
+class Linear[L: LinearSettings](Named[L]):
     family = "self_organising"
     forgets: ClassVar[bool] = False
 

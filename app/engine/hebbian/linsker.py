@@ -4,6 +4,7 @@ import math
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.engine.arithmetic.lines import Each, Explanation, Line, Phase
 from app.engine.arithmetic.one_layer import Index
@@ -32,7 +33,7 @@ def cell_kinds(weights: Floats, offsets: Floats, spread: float) -> Integers:
     The centre's mean weight must pass half the limit, and each quadrant of the surround must oppose it.
     """
 
-    def mean(among: Floats) -> Floats:
+    def mean(among: NDArray[np.bool]) -> Floats:
         return np.asarray((weights * among).sum(axis=1) / np.maximum(among.sum(axis=1), 1))
 
     distances = np.linalg.norm(offsets, axis=2) / spread

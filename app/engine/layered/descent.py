@@ -1,7 +1,7 @@
 """What the models that descend a gradient share."""
 
 from itertools import pairwise
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -45,10 +45,7 @@ class DescentSettings(LayeredSettings):
     ] = None
 
 
-D = TypeVar("D", bound=DescentSettings)
-
-
-class Descending(Layered[D]):
+class Descending[D: DescentSettings](Layered[D]):
     @classmethod
     def suited(cls, settings: D, task: Task) -> dict[str, Any]:
         if settings.row_tolerance is not None and settings.batch_size != 1:

@@ -50,8 +50,8 @@ def _drop_diverged(flock: Flock) -> None:
     for lane in range(SEEDS):
         sound = True
         for at in range(lane, net.weights.size, SEEDS):
-            sound &= abs(net.weights.flat[at]) <= WEIGHT_CEILING
-            sound &= abs(net.descents.flat[at]) <= WEIGHT_CEILING
+            if not (abs(net.weights.flat[at]) <= WEIGHT_CEILING and abs(net.descents.flat[at]) <= WEIGHT_CEILING):
+                sound = False
         if not sound:
             if flock.status[lane] == FLYING:
                 flock.status[lane] = Ending.DIVERGED.value

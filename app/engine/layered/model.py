@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, ClassVar, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
@@ -52,14 +52,11 @@ class LayeredSettings(Settings):
     bias_notation: BiasNotation = "bias"
 
 
-L = TypeVar("L", bound=LayeredSettings)
-
-
 def activation_range(kind: int) -> tuple[float, float] | None:
     return _RANGES.get(Activation(kind))
 
 
-class Layered(Model[L]):
+class Layered[L: LayeredSettings](Model[L]):
     figures = ("topology", "response", "curve")
     analyses: ClassVar[tuple[str, ...]] = ("merit",)
     any_depth = True  # hidden layers, if it has a setting for them, can be added and removed

@@ -58,7 +58,7 @@ def _weigh_by_fours(net: Machine, layer: Layer, count: int) -> bool:
     if count >= 4:
         for j in few(0, layer.size, LANES):
             for place in few(0, count, 4):
-                rows = Four(min(place, count - 4) * net.row_slots, net.row_slots)  # the last four may overlap
+                rows: Position = Four(min(place, count - 4) * net.row_slots, net.row_slots)  # the last may overlap
                 sums = weighted_sum(net, layer.weights_at + j * layer.sources, rows + layer.sources_at, layer.sources)
                 store(net.nets, rows + (layer.at + j), sums)
         return True

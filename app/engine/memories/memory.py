@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -27,9 +27,6 @@ class MemorySettings(Settings):
     shuffle: Annotated[bool, Shown(_("Shuffle rows"), _("Present the patterns in a random order."))] = False
 
 
-M = TypeVar("M", bound=MemorySettings)
-
-
 @dataclass(frozen=True)
 class Sides:
     """Which units a probe sets, and which of them are the answer."""
@@ -38,7 +35,7 @@ class Sides:
     answered: slice
 
 
-class Memory(Model[M]):
+class Memory[M: MemorySettings](Model[M]):
     family = "memories"
     error_pass_answers = False
     figures: ClassVar[tuple[str, ...]] = ("recall", "patterns", "descent")

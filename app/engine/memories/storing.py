@@ -10,7 +10,7 @@ from app.engine.arrays import Arrays, Floats
 from app.engine.loop import Lesson, Loop, Rows, make_loop
 from app.engine.memories import lesions
 from app.engine.memories.forms import check_patterns
-from app.engine.memories.memory import MAX_PATTERNS, M, Memory
+from app.engine.memories.memory import MAX_PATTERNS, Memory, MemorySettings
 from app.engine.memories.recall import Held
 from app.engine.messages import NotFound, Refusal, _
 from app.engine.model import Lesions, Model
@@ -42,7 +42,7 @@ class Drawer:
     seed: int
 
 
-class Storing(Memory[M]):
+class Storing[M: MemorySettings](Memory[M]):
     """Weights are the rule's matrix for the stored patterns, plus whatever was edited by hand.
 
     Working that matrix out anew, instead of adding and subtracting, is why forgetting undoes storing to the last bit.
@@ -83,7 +83,7 @@ class Storing(Memory[M]):
         """The edits by hand, for a memory that now has `count` patterns."""
         return edits
 
-    def _refill(self, state: Arrays, patterns: Floats, before: "Storing[M]", forgotten: int | None = None) -> None:
+    def _refill(self, state: Arrays, patterns: Floats, before: Storing[M], forgotten: int | None = None) -> None:
         old, new = before.rule(state["patterns"]), self.rule(patterns)
         with lesions.learning(state):
             for name, array in new.items():

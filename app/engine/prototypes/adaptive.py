@@ -111,7 +111,7 @@ class AdaptiveKohonen(Prototypes[AdaptiveSettings]):
     def unit_outputs(self, machine: Any, winners: Integers) -> Floats:
         return super().unit_outputs(machine, winners)[:, : max(int(machine.layer.used[0]), 1)]
 
-    def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         if not (refused := int(run.state["refused"][0])):
             return []
         text = _("All %(units)s units are taken. Rows that needed a new one and were not learned: %(count)s.")
@@ -119,7 +119,7 @@ class AdaptiveKohonen(Prototypes[AdaptiveSettings]):
         remedy = Remedy(Message(_("Double the distance")), wider)
         return [Diagnosis("no_free_unit", Message(text, {"units": self.units, "count": refused}), remedy)]
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         layer, unit, had = step.after.machine.layer, explaining.winner_of(step), len(step.old["W"])
         phases, made = explaining.competition_in(step), len(step.new["W"]) > had
         near = layer.noted[RADIUS] <= self.settings.threshold

@@ -210,7 +210,7 @@ class Art(Competing[ArtSettings]):
     def unit_outputs(self, machine: Any, winners: Integers) -> Floats:
         return super().unit_outputs(machine, winners)[:, : max(int(machine.used[0]), 1)]
 
-    def answer(self, run: "Run", inputs: Floats, options: Any) -> Answer:
+    def answer(self, run: Run, inputs: Floats, options: Any) -> Answer:
         if not self.fuzzy:
             self._check_binary(inputs)
         return super().answer(run, inputs, options)
@@ -228,7 +228,7 @@ class Art(Competing[ArtSettings]):
             templates[chosen] = state["before"]
         return Search(self._coded(inputs), templates, scores, chosen, chosen == rivals, self.settings.free_competes)
 
-    def search_for(self, run: "Run", inputs: Floats) -> Search:
+    def search_for(self, run: Run, inputs: Floats) -> Search:
         """The search that answers a row, in which no category is made."""
         if not self.fuzzy:
             self._check_binary(inputs[None, :])
@@ -236,7 +236,7 @@ class Art(Competing[ArtSettings]):
         chosen = int(self.winners(machine, inputs[None, :])[0][0])
         return Search(self._coded(inputs), templates, machine.scores[: len(templates)], chosen, False, False)
 
-    def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         if not (refused := int(run.state["outcome"][REFUSED])):
             return []
         text = _("No category is free: all %(units)s are taken. Times that a row matched none of them: %(count)s.")
@@ -244,10 +244,10 @@ class Art(Competing[ArtSettings]):
         remedy = Remedy(Message(_("Allow more categories")), more) if self.units < MAX_UNITS else None
         return [Diagnosis("no_free_category", Message(text, {"units": self.units, "count": refused}), remedy)]
 
-    def explain_answer(self, run: "Run", inputs: Floats) -> list[Phase]:
+    def explain_answer(self, run: Run, inputs: Floats) -> list[Phase]:
         return search_phases(run.new_machine(), self.search_for(run, inputs), run.state["bottom_up"])
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         net, search = step.after.machine, self.last_search(step.after.state, step.inputs)
         phases = search_phases(net, search, step.old.get("bottom_up", np.empty(0)))
         return Explanation(phases if search.chosen == NO_UNIT else [*phases, learning_phase(net, search)])

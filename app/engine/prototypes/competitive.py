@@ -158,7 +158,7 @@ class Competitive(Prototypes[CompetitiveSettings]):
         rule, plan = get_args(Rule).index(chosen.rule), chosen.schedule(self.task.rows)
         return Contest(self.layer(state), plan, rule, float(chosen.conscience), state["shares"], per_unit(self.units))
 
-    def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         rows = run.examples.inputs[: run.examples.training]
         if not run.epoch or len(rows) < self.units or self.size * len(rows) > _LIVE_WORK * (50 if outcome else 1):
             return []
@@ -180,7 +180,7 @@ class Competitive(Prototypes[CompetitiveSettings]):
         )
         return [Diagnosis("dead_units", Message(text, {"dead": self.units - alive, "units": self.units}), remedy)]
 
-    def _conscience_phases(self, step: "Step") -> list[Phase]:
+    def _conscience_phases(self, step: Step) -> list[Phase]:
         net, sign = step.after.machine, -1 if self.by_net else 1
 
         def held_back(j: int) -> Quantity:
@@ -198,7 +198,7 @@ class Competitive(Prototypes[CompetitiveSettings]):
             explaining.winner_phase(explaining.winner_of(step), self.units, held_back, self.by_net),
         ]
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         layer, line = step.after.machine.layer, explaining.rate_line(step)
         phases = self._conscience_phases(step) if self.settings.conscience else explaining.competition_in(step)
         rate, active = line.result, quantity("M", layer.noted[DIVISOR])

@@ -153,11 +153,11 @@ class Counterprop(Prototypes[CounterpropSettings]):
 
         return Phase("outstar", Message(_("Outputs")), [Each("n2", (self.task.outputs,), lines)])
 
-    def explain_answer(self, run: "Run", inputs: Floats) -> list[Phase]:
+    def explain_answer(self, run: Run, inputs: Floats) -> list[Phase]:
         winner = int(self.winners(run.new_machine(), inputs[None, :])[0][0])
         return [*super().explain_answer(run, inputs), self._answer_phase(run.state["V"], winner)]
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         net, winner, rate = step.after.machine, explaining.winner_of(step), explaining.rate_line(step)
         beta = Line(setting("β", net.layer.noted[OUTSTAR_RATE]))
         if beta.result.value and has_ended(net.schedule, step.after.step):

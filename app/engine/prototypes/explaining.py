@@ -23,7 +23,7 @@ def unit_key(unit: int) -> str:
     return part_key("n1", unit)
 
 
-def winner_of(step: "Step") -> int:
+def winner_of(step: Step) -> int:
     return int(step.after.machine.layer.noted[WINNER])
 
 
@@ -85,17 +85,17 @@ def competition(layer: Layer, weights: Floats, inputs: Floats, winner: int) -> l
     return [*scores(layer, weights, inputs), choice]
 
 
-def competition_in(step: "Step") -> list[Phase]:
+def competition_in(step: Step) -> list[Phase]:
     return competition(step.after.machine.layer, step.old["W"], step.inputs, winner_of(step))
 
 
-def progress_in(step: "Step") -> Term:
+def progress_in(step: Step) -> Term:
     """t / T, in epochs."""
     plan, rows = step.after.machine.schedule, step.before.examples.training
     return quantity("t", schedule.progress(plan, step.after.step) * plan.steps / rows) / setting("T", plan.steps / rows)
 
 
-def rate_line(step: "Step") -> Line:
+def rate_line(step: Step) -> Line:
     machine = step.after.machine
     plan, rate = machine.schedule, machine.layer.noted[RATE]
     if plan.decay == schedule.NONE:
@@ -112,14 +112,14 @@ def rate_line(step: "Step") -> Line:
     return Line(quantity("α", rate), formulas[plan.decay], note=Message(_("t counts the epochs gone by.")))
 
 
-def weight_line(step: "Step", array: str, symbol: str, index: tuple[int, int], new: Callable[[Term], Term]) -> Line:
+def weight_line(step: Step, array: str, symbol: str, index: tuple[int, int], new: Callable[[Term], Term]) -> Line:
     """`new` makes the formula from the old weight."""
     old = quantity(symbol, step.old[array][index], *index)
     result = quantity(symbol + "′", step.new[array][index], *index)
     return Line(result, new(old), (part_key(array, *index),), "weight")
 
 
-def winner_changes(step: "Step", new: Callable[[Term, Term], Term]) -> Each:
+def winner_changes(step: Step, new: Callable[[Term, Term], Term]) -> Each:
     """`new` makes the formula from the old weight and its input."""
     layer, unit = step.after.machine.layer, winner_of(step)
 

@@ -170,11 +170,11 @@ class Kohonen(Prototypes[KohonenSettings]):
         """The winner's row and column on the grid."""
         return np.column_stack(np.divmod(winners, self.grid.columns)).astype(np.float64)
 
-    def warm_up(self, run: "Run") -> None:
+    def warm_up(self, run: Run) -> None:
         """Naming a map's units by class looks for nearest units."""
         assign(run.examples.inputs[:1], run.examples.inputs[:1])
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         net, phases, rate = step.after.machine, explaining.competition_in(step), explaining.rate_line(step)
         radius = _radius_line(step)
         if not (rate.result.value and radius.result.value):
@@ -209,7 +209,7 @@ class Kohonen(Prototypes[KohonenSettings]):
         return Explanation([*phases, near, explaining.changes_phase(rate, *map(changes_of, moved))])
 
 
-def _radius_line(step: "Step") -> Line:
+def _radius_line(step: Step) -> Line:
     net = step.after.machine
     now, done = net.layer.noted[RADIUS], explaining.progress_in(step)
     if now == net.radius or has_ended(net.schedule, step.after.step):

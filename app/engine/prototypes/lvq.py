@@ -159,7 +159,7 @@ class Lvq(Prototypes[LvqSettings]):
         rows.answers[first:last] = self.respond(machine, rows.inputs[first:last])
         return float((rows.answers[first:last] != rows.targets[first:last]).any(axis=1).sum())
 
-    def diagnose(self, run: "Run", outcome: "Outcome") -> list[Diagnosis]:
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
         reach = max(float(np.abs(run.examples.inputs[:2000]).max()), 1)
         more = {"settings": {"per_class": min(2 * self.settings.per_class, _MOST_PER_CLASS)}, "restart": True}
         remedy = (
@@ -173,7 +173,7 @@ class Lvq(Prototypes[LvqSettings]):
             return [Diagnosis("few_prototypes", Message(text), remedy)]
         return []
 
-    def explain(self, step: "Step") -> Explanation:
+    def explain(self, step: Step) -> Explanation:
         phases, line = explaining.competition_in(step), explaining.rate_line(step)
         if _is_right(step.after.machine, explaining.winner_of(step), step.targets[None, :], 0):
             each = [explaining.winner_changes(step, lambda w, x: w + line.result * (x - w))]

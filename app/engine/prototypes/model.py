@@ -12,13 +12,13 @@ from app.engine.arithmetic.lines import Phase
 from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.loop import Rows
 from app.engine.messages import Refusal, _
-from app.engine.model import Model, S, TargetUse, Task
+from app.engine.model import Model, TargetUse, Task
 from app.engine.named import MAX_WEIGHTS
 from app.engine.prototypes.explaining import competition
 from app.engine.prototypes.layer import OUTSTAR_RATE, Layer, find_winners
 from app.engine.prototypes.starts import first_prototypes, unit_length
 from app.engine.prototypes.winner import as_columns, per_unit
-from app.engine.settings import Shown
+from app.engine.settings import Settings, Shown
 
 if TYPE_CHECKING:
     from app.engine.run import Run
@@ -52,7 +52,7 @@ def scaling_to_unit_range(inputs: Floats, task: Task) -> str:
     return "none" if within_unit_range(inputs) else "bipolar" if task.input_low == -1 else "minmax"
 
 
-class Competing(Model[S]):
+class Competing[S: Settings](Model[S]):
     """Units that each stand for a group of rows. Unless a subclass says otherwise, the winner's output is 1."""
 
     family = "self_organising"
@@ -85,7 +85,7 @@ class Competing(Model[S]):
     def measure(self, machine: Any, rows: Rows, first: int, last: int) -> float:
         return float(self.winners(machine, rows.inputs[first:last])[1].sum())
 
-    def answer(self, run: "Run", inputs: Floats, options: Any) -> Answer:
+    def answer(self, run: Run, inputs: Floats, options: Any) -> Answer:
         machine = run.new_machine()
         winners, misfits = self.winners(machine, inputs)
         for row in np.flatnonzero(~np.isfinite(misfits)):
@@ -94,7 +94,7 @@ class Competing(Model[S]):
         return Answer(self.unit_outputs(machine, winners), units, {"units": units})
 
 
-class Prototypes(Competing[S]):
+class Prototypes[S: Settings](Competing[S]):
     """Competing units whose weights `W` are points among the inputs."""
 
     @classmethod
@@ -156,7 +156,7 @@ class Prototypes(Competing[S]):
         find_winners(machine.layer, np.require(inputs, np.float64, ["C", "W"]), winners, misfits)
         return (winners if machine.layer.used[0] else winners + NO_UNIT), misfits
 
-    def explain_answer(self, run: "Run", inputs: Floats) -> list[Phase]:
+    def explain_answer(self, run: Run, inputs: Floats) -> list[Phase]:
         machine = run.new_machine()
         winner = int(self.winners(machine, inputs[None, :])[0][0])
         return competition(machine.layer, self.prototypes(run.state), inputs, winner)

@@ -1,11 +1,11 @@
 """A card for each unit, with its weights as a picture; and a sheet of rows, each with the unit that wins it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import _

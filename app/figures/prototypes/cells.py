@@ -1,10 +1,10 @@
 """Prototypes over the data: as cells, as a mesh, as circles on a stream, or as boxes."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import _

@@ -1,8 +1,7 @@
 """An image beside what the network makes of it."""
 
+from functools import cached_property
 from typing import Any
-
-from propcache.api import cached_property
 
 from app.data.compression import Compression
 from app.data.tiles import WHITE

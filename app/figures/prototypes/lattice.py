@@ -1,12 +1,11 @@
 """A Kohonen map on its own grid: U-matrix, hits, labels and component planes."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import scipy
-from propcache.api import cached_property
 
 from app.data.targets import NO_CLASS
 from app.engine.arrays import Floats, Integers
@@ -156,7 +155,7 @@ class Lattice(OfUnits):
         if self.shows != "distances":
             return []
         hits, classes = self.census.hits, self.census.classes
-        sizes = np.ceil(np.sqrt(hits / max(hits.max(), 1)) * _SIZES)
+        sizes = np.ceil(np.sqrt(hits / hits.max(initial=1)) * _SIZES)
         styles, found = np.where(classes == NO_CLASS, _BLUE, classes % STYLES), []
         for style, size in sorted(set(zip(styles[hits > 0].tolist(), sizes[hits > 0].tolist(), strict=True))):
             xs, ys = self.centres[(styles == style) & (sizes == size)].T

@@ -1,10 +1,10 @@
 """ART's search for one row: each category tried, its match against the vigilance, and reset or resonance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import Refusal

@@ -1,9 +1,9 @@
 """What the figures of competing units share."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.data.census import LIVE_WORK, Census
 from app.data.targets import NO_CLASS

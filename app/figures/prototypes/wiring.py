@@ -1,9 +1,9 @@
 """A small competing layer as a network: inputs above, units below, then their outstars or their wins."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.figures.pictures import by_largest

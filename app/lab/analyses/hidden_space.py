@@ -147,7 +147,7 @@ def _hidden_space(network: Network, asked: Asked) -> Report:
     if layer == depth and len(margins) == len(edges) == 1:
         curves.insert(0, Curve.through("line", _("output's line"), edges.pop()[[0, -1]], "line", INK))
     field = Field(_("answer"), strength, regions, edges)
-    across, up = map(Scale, sheet.labels, spans)
+    across, up = map(Scale, sheet.labels, spans, strict=True)
     chart = Chart(_("Hidden space"), across, up, curves, field, width=420, height=236)
 
     meaning = (

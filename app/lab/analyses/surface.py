@@ -77,7 +77,7 @@ class Surface:
             Curve.through("now", _("now"), self.path[-1:], "here", ORANGE),
             *marked,
         ]
-        across, up = map(Scale, self._names, spans)
+        across, up = map(Scale, self._names, spans, strict=True)
         return Chart(_("Error surface"), across, up, curves, Field(_("error"), errors), None, **size)
 
 

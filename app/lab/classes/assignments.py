@@ -3,10 +3,9 @@
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
-from propcache.api import cached_property
 from sqlalchemy import Row
 
 from app.engine.messages import NotFound, Refusal, _

@@ -3,9 +3,8 @@
 import time
 from collections import deque
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
-
-from propcache.api import cached_property
 
 from app.data.dataset import Dataset
 from app.data.matching import Matched, match

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, get_args
-
-from propcache.api import cached_property
 
 from app.data.matching import Matched, match
 from app.engine.arrays import Arrays, Floats

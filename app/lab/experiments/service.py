@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache, cached
 
@@ -31,7 +31,6 @@ from app.store.database import new_id
 from app.store.experiments import ExperimentStore
 from app.store.faults import Unavailable
 
-T = TypeVar("T")
 MAX_RUNNING = 5  # in a workspace
 _ADOPT_SECONDS, _POLL_SECONDS = 2.0, 0.25
 _CACHED_TRIALS, _CACHED_NUMBERS = 30_000, 5_000_000
@@ -149,7 +148,7 @@ class Experiments:
             else:
                 await asyncio.sleep(min(left, _POLL_SECONDS))
 
-    async def read(self, workspace: str, experiment_id: str, reading: Callable[[Results], T]) -> T:
+    async def read[T](self, workspace: str, experiment_id: str, reading: Callable[[Results], T]) -> T:
         def work() -> T:
             row = self._row(workspace, experiment_id)
             return reading(Results(row, self._plan(row.id), self._trials(row.id, row.done), self._store, self._shelf))

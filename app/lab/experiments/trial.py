@@ -2,11 +2,10 @@
 
 import contextlib
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from propcache.api import cached_property
 from sqlalchemy import Row
 
 from app.data.census import Census

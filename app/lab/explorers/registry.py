@@ -29,6 +29,6 @@ EXPLORERS = {
 }
 
 
-async def explore(lab: "Lab", name: str, knobs: Strict) -> Report:
+async def explore(lab: Lab, name: str, knobs: Strict) -> Report:
     await lab.warmup.ready(Mlp.name)
     return await lab.threads.answer(partial(EXPLORERS[name].work, knobs))

@@ -30,8 +30,8 @@ MOST_VALUES = 25_000_000  # in all of a file's arrays, once unpacked
 MOST_FIELDS = 20_000  # in one object: each unknown one would cost a finding
 _LONGEST_LIST = 20_000
 
-T = TypeVar("T")
-Many = Annotated[list[T], Field(fail_fast=True)]  # or a million bad items would make a million findings
+T = TypeVar("T")  # pydantic merges further constraints into a plain alias, but not into a `type`
+Many = Annotated[list[T], Field(fail_fast=True)]  # or each bad item would make a finding
 Count = Annotated[int, Field(ge=0, le=2**60)]
 Epoch = Annotated[int, Field(ge=0, le=MAX_EPOCH)]
 Loss = Annotated[float, Field(ge=-1e-6)]  # rounding can leave one just under 0
@@ -65,7 +65,7 @@ class Array(Strict):
         unpacker = zlib.decompressobj()
         try:
             values = np.frombuffer(unpacker.decompress(base64.b64decode(text), 8 * self.size + 8), "<f8")
-        except (ValueError, zlib.error):
+        except ValueError, zlib.error:
             return None
         return values.astype(np.float64) if unpacker.eof else None  # only at the end has zlib tried its checksum
 

@@ -41,7 +41,7 @@ def _mathml(latex: str, block: bool, decimal_mark: str) -> str:
 
 
 @cache
-def _markdown(decimal_mark: str) -> "MarkdownIt":
+def _markdown(decimal_mark: str) -> MarkdownIt:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 

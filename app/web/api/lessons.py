@@ -82,7 +82,7 @@ class FindingShown(BaseModel):
     value: Any
 
     @classmethod
-    def of(cls, finding: Finding, language: Language) -> "FindingShown":
+    def of(cls, finding: Finding, language: Language) -> FindingShown:
         asks, measured = language.say(finding.asks), language.say(finding.measured)
         return cls(met=finding.met, asks=asks, measured=measured, value=finding.value)
 

@@ -1,6 +1,6 @@
 """The Analysis tab."""
 
-from propcache.api import cached_property
+from functools import cached_property
 
 from app.figures.chart_tables import ChartTable, tables_of
 from app.lab.analyses.following import Finding, finding_for

@@ -1,8 +1,7 @@
 """The Arithmetic tab, and the command that walks through it."""
 
+from functools import cached_property
 from typing import Literal
-
-from propcache.api import cached_property
 
 from app.engine.arithmetic.writing import Pen
 from app.engine.messages import _

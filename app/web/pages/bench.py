@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
-
-from propcache.api import cached_property
 
 from app.data.built_in import BUILT_IN
 from app.engine.messages import Message, _

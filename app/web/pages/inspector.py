@@ -1,8 +1,7 @@
 """The card that opens on a chosen link or neuron, to edit, cut or freeze it."""
 
 from dataclasses import dataclass
-
-from propcache.api import cached_property
+from functools import cached_property
 
 from app.engine.model import part_key
 from app.lab.parts import find_weight, shown_sign, shows_threshold

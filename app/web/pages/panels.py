@@ -4,11 +4,10 @@ import contextlib
 import json
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
-
-from propcache.api import cached_property
 
 from app.data.built_in import BUILT_IN, OPTIONS
 from app.engine.messages import Refusal

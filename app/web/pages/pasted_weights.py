@@ -16,7 +16,7 @@ def read_weights(text: str, network: Network, bias_first: bool) -> Any:
     if text.lstrip().startswith("{"):
         try:
             return json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise Refusal(_("This starts like JSON, but is not valid JSON.")) from None
     own = network.run.weights
     numbers = np.array(read_numbers(text.translate(str.maketrans("[]()", "    "))))

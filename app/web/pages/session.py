@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from app.engine.messages import Refusal, _
 from app.figures.scene import OtherCurve
@@ -17,7 +17,6 @@ from app.web.pages.bench import Bench, Problem
 from app.web.pages.testing.sets import TestSet
 from app.web.pages.view import View
 
-T = TypeVar("T")
 _UNANNOUNCED_SECONDS = 0.5
 
 
@@ -60,7 +59,7 @@ class Session:
             compiling=self.compiling,
         )
 
-    def command(self, name: str, commands: Mapping[str, "Command"]) -> "Command":
+    def command(self, name: str, commands: Mapping[str, Command]) -> Command:
         if name not in commands:
             raise Refusal(_("That no longer applies to this network."))
         return commands[name]
@@ -78,7 +77,7 @@ class Session:
     async def catch_up(self) -> None:
         await self.lab.networks.catch_up(self.viewer)
 
-    async def read(self, reading: Callable[[Network], T]) -> T:
+    async def read[T](self, reading: Callable[[Network], T]) -> T:
         return await self.lab.networks.read(self.workspace, self.network.id, reading)
 
     async def step(self, steps: Steps) -> None:

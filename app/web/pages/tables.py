@@ -1,10 +1,10 @@
 """The tabs that give the figures' numbers: weights, outputs and history."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import Message, _
@@ -148,7 +148,7 @@ class OutputsTab(Panel):
         outputs = data.decode(answers)[:, : self.most_columns].tolist()
         parts = [next(part for part, span in data.examples.parts.items() if row < span.stop) for row in visible]
         inputs, numbers = split.inputs[visible, : self.most_columns].tolist(), (split.rows[visible] + 1).tolist()
-        return list(map(OutputRow, visible, numbers, parts, inputs, wanted, outputs, labels, right))
+        return list(map(OutputRow, visible, numbers, parts, inputs, wanted, outputs, labels, right, strict=True))
 
 
 class HistoryTab(Panel):

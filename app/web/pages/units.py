@@ -1,10 +1,10 @@
 """For networks whose units compete: the Units tab, a slider that runs again, and an image to compress."""
 
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, Request, Response
-from propcache.api import cached_property
 
 from app.data.census import LIVE_WORK, Census
 from app.engine.arrays import Floats

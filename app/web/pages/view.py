@@ -62,7 +62,7 @@ class View(Strict):
         """Something moves by the clock, whether or not a network trains."""
         return self.recall.rate > 0
 
-    def after(self, seconds: float) -> "View":
+    def after(self, seconds: float) -> View:
         return self.model_copy(update={"recall": self.recall.after(seconds)}) if self.is_playing else self
 
     def axes_for(self, network: Network) -> tuple[int, int]:

@@ -1,10 +1,10 @@
 """Which lines of arithmetic a page is looking at. The tab writes them, and the drawing lights their parts."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arithmetic.lines import Line, Phase
 from app.figures.scene import Scene

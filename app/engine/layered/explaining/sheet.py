@@ -33,7 +33,7 @@ class Sheet:
     place: int = 0  # of the row in the kernel's block
 
     @cached_property
-    def model(self) -> "Layered[Any]":
+    def model(self) -> Layered[Any]:
         return cast("Layered[Any]", self.run.model)
 
     @property

@@ -1,9 +1,8 @@
 """What the wall shows of each student, and of them all."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
-
-from propcache.api import cached_property
 
 from app.engine.diagnosis import Diagnosis
 from app.figures.scene import Figure

@@ -1,9 +1,9 @@
 """The form for a new experiment, and the request that it makes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from propcache.api import cached_property
 from starlette.datastructures import ImmutableMultiDict
 
 from app.engine.messages import Refusal, _

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from propcache.api import cached_property
 from pydantic import BaseModel, Field
 
 from app.engine.messages import Message, Refusal, _

@@ -37,7 +37,7 @@ def read_values(variable: Variable, given: list[str]) -> list[Any]:
     if len(ends := _DOTS.split(text, maxsplit=1)) == 2:
         head = read_numbers(ends[0], shape.whole)
         values = _range(head, read_numbers(ends[1], shape.whole)).listed()
-        if len(values) < len(head) or not all(map(math.isclose, head, values)):
+        if len(values) < len(head) or not all(map(math.isclose, head, values, strict=False)):
             raise Refusal(_("The values before the dots must grow by one step, or by one factor, towards the last."))
         return values
     if shape.kind == "numbers" and _BY.search(text):

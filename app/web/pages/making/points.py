@@ -1,10 +1,10 @@
 """The editor of points. The page adds strokes to a field; the plot is drawn here from all of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from propcache.api import cached_property
 from pydantic import TypeAdapter
 
 from app.data.dataset import Dataset

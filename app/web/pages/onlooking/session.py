@@ -12,7 +12,7 @@ from app.lab.replay import Replay, Sight
 from app.lab.requests import Steps
 from app.web.pages.bench import Bench, Onlooking
 from app.web.pages.commands import COMMANDS
-from app.web.pages.session import Command, Message, Session, T
+from app.web.pages.session import Command, Message, Session
 from app.web.pages.workbench.commands import LOOKS
 
 
@@ -32,7 +32,7 @@ class OnlookerSession(Session):
             raise Refusal(_("This network is read-only here. Make your own copy to change it."))
         return ALLOWED[name]
 
-    async def read(self, reading: Callable[[Network], T]) -> T:
+    async def read[T](self, reading: Callable[[Network], T]) -> T:
         await self.replay.pause()
         return await self.lab.threads.answer(lambda: reading(self.network))
 

@@ -1,7 +1,8 @@
 """What goes on during a recall: the energy falls, units compete, or keys leak into the answer."""
 
+from functools import cached_property
+
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.messages import Message, _

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arithmetic.lines import Line
 from app.engine.arrays import Floats
@@ -57,7 +57,7 @@ class RecallPanel(Workbench):
         return looks, *(array.tobytes() for array in arrays)
 
     @property
-    def portrait(self) -> "RecallPanel":
+    def portrait(self) -> RecallPanel:
         return RecallPortrait(self.bench)
 
     def differences(self, values: Floats, side: slice) -> int | None:

@@ -1,10 +1,10 @@
 """The recall that a page is looking at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from propcache.api import cached_property
 
 from app.engine.arrays import Floats
 from app.engine.memories.recall import Outcome, Recall
