@@ -18,7 +18,8 @@ from app.lab.service import Lab
 from app.web.access import TheLab, Tongue, Workspace
 from app.web.api.classes import Format
 from app.web.api.lessons import FindingShown
-from app.web.api.state import Present, State
+from app.web.api.piecemeal import piecemeal
+from app.web.api.state import State, without_weights
 from app.web.downloads import download_tables
 from app.web.language import Language
 
@@ -92,16 +93,25 @@ def _hand_in(it: HandIn, language: Language) -> HandInShown:
     return HandInShown(**vars(it), student_id=it.seat_id, passed=it.passed, goals=goals)
 
 
-async def _place(lab: Lab, place: Place, language: Language, present: Present, own: bool = True) -> PlaceShown:
+async def _place(lab: Lab, place: Place, language: Language, own: bool = True) -> Response:
+    """A PlaceShown, encoded."""
     network, findings = await lab.classes.work.now(place)
-    return PlaceShown(
+    shown = PlaceShown(
         student_id=place.seat_id,
         student=place.name,
         started=place.work_id is not None,
-        network=await present(network if own else unfiled(network)) if network else None,
+        network=None,
         goals=[FindingShown.of(finding, language) for finding in findings],
         hand_in=_hand_in(place.hand_in, language) if place.hand_in else None,
     )
+
+    def encoded() -> Response:
+        if network is None:
+            return piecemeal(shown, network=None)
+        state = without_weights(network if own else unfiled(network), language)
+        return piecemeal(shown, network=dict(state) | {"weights": network.run.weights})
+
+    return await lab.threads.answer(encoded)
 
 
 @router.post("/classes/{class_id}/assignments", status_code=201)
@@ -136,37 +146,33 @@ async def delete_assignment(assignment_id: str, lab: TheLab, workspace: Workspac
     await lab.classes.assignments.delete(workspace, assignment_id)
 
 
-@router.post("/assignments/{assignment_id}/work")
+@router.post("/assignments/{assignment_id}/work", response_model=PlaceShown)
 async def start_work(
     assignment_id: str,
     lab: TheLab,
     workspace: Workspace,
     language: Tongue,
-    present: Present,
     request: Starting | None = None,
-) -> PlaceShown:
+) -> Response:
     """Start, or go on. Use the network like any other; an edit that breaks a lock gets 403. The lecturer sees it."""
     assignment = await lab.classes.assignments.get(workspace, assignment_id)
     place = await lab.classes.work.start(workspace, assignment, bool(request and request.again))
-    return await _place(lab, place, language, present)
+    return await _place(lab, place, language)
 
 
-@router.get("/assignments/{assignment_id}/work")
-async def get_work(
-    assignment_id: str, lab: TheLab, workspace: Workspace, language: Tongue, present: Present
-) -> PlaceShown:
+@router.get("/assignments/{assignment_id}/work", response_model=PlaceShown)
+async def get_work(assignment_id: str, lab: TheLab, workspace: Workspace, language: Tongue) -> Response:
     """Your own."""
     assignment = await lab.classes.assignments.get(workspace, assignment_id)
-    return await _place(lab, await lab.classes.work.own(assignment), language, present)
+    return await _place(lab, await lab.classes.work.own(assignment), language)
 
 
-@router.get("/assignments/{assignment_id}/wall")
-async def get_wall(
-    assignment_id: str, lab: TheLab, workspace: Workspace, language: Tongue, present: Present
-) -> list[PlaceShown]:
+@router.get("/assignments/{assignment_id}/wall", response_model=list[PlaceShown])
+async def get_wall(assignment_id: str, lab: TheLab, workspace: Workspace, language: Tongue) -> Response:
     """For the lecturer: every student's work as it is now."""
     places = await lab.classes.work.everybody(await lab.classes.assignments.get(workspace, assignment_id))
-    return [await _place(lab, place, language, present, own=False) for place in places]
+    each = [(await _place(lab, place, language, own=False)).body for place in places]
+    return Response(b"[%b]" % b",".join(each), media_type="application/json")
 
 
 @router.post("/assignments/{assignment_id}/hand-ins", status_code=201)
@@ -201,17 +207,19 @@ async def get_hand_in(hand_in_id: str, lab: TheLab, workspace: Workspace, langua
     return _hand_in((await lab.classes.work.handed_in(workspace, hand_in_id))[1], language)
 
 
-@router.get("/hand-ins/{hand_in_id}/network")
+@router.get("/hand-ins/{hand_in_id}/network", response_model=FrozenNetwork)
 async def get_frozen_network(
     hand_in_id: str,
     lab: TheLab,
     workspace: Workspace,
-    present: Present,
+    language: Tongue,
     step: Annotated[int | None, Query(ge=0, description="Replays it to this step.")] = None,
-) -> FrozenNetwork:
+) -> Response:
     kept = (await lab.classes.work.handed_in(workspace, hand_in_id))[1].frozen()
     replay = Replay(lab.networks, lab.threads, Sight(*kept, ""), await lab.networks.get(*kept), workspace)
     if step is not None:
         await replay.go_to(lambda _network: step)
-    changes = await lab.threads.answer(partial(changes_of, replay.shown))
-    return FrozenNetwork(**dict(await present(replay.shown)), changes=changes)
+    frozen = replay.shown
+    return await lab.threads.answer(
+        lambda: piecemeal(without_weights(frozen, language), weights=frozen.run.weights, changes=changes_of(frozen))
+    )

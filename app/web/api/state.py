@@ -66,9 +66,10 @@ def _diagnosis(found: Diagnosis, language: Language) -> DiagnosisShown:
     return DiagnosisShown(code=found.code, message=language.say(found.message), remedy=remedy)
 
 
-def _state_of(network: Network, language: Language, status: int) -> Response:
+def without_weights(network: Network, language: Language) -> State:
+    """The weights may be many, so they are left for `piecemeal`."""
     scalers = {"inputs": network.data.input_scaler, "targets": network.data.target_scaler}
-    state = State(
+    return State(
         id=network.id,
         name=network.name,
         **summary(network),
@@ -83,12 +84,15 @@ def _state_of(network: Network, language: Language, status: int) -> Response:
         diagnoses=[_diagnosis(found, language) for found in network.diagnoses()],
         assignment=network.filing.terms.assignment_id if network.filing.terms else None,
     )
-    return piecemeal(state, status, weights=network.run.weights)
+
+
+def _encoded(network: Network, language: Language, status: int) -> Response:
+    return piecemeal(without_weights(network, language), status, weights=network.run.weights)
 
 
 async def _presenter(request: Request, lab: TheLab, language: Tongue) -> Callable[[Network], Awaitable[Response]]:
     status = request.scope["route"].status_code or 200
-    return lambda network: lab.threads.answer(partial(_state_of, network, language, status), network.filing.workspace)
+    return lambda network: lab.threads.answer(partial(_encoded, network, language, status), network.filing.workspace)
 
 
 # A route returns what this gives, a State that is encoded already, and declares State for the reference.
