@@ -1,6 +1,7 @@
 """A run's changes, as users would describe them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -36,3 +37,11 @@ def changes_of(network: Network) -> list[ChangeMade]:
         )
         before = change.settings or before
     return made
+
+
+def settings_trained_with(network: Network) -> list[dict[str, Any]]:
+    """Each set of settings under which the run took a step on its way here."""
+    changes = [change for change in network.timeline.changes[: network.applied] if change.settings]
+    in_force = [network.first_settings, *(change.settings or {} for change in changes)]
+    spans = pairwise([0, *(change.step for change in changes), network.run.step])
+    return [settings for settings, (first, last) in zip(in_force, spans, strict=True) if last > first]

@@ -114,7 +114,9 @@ def _start_again(network: Network, edit: Edit, shelf: Shelf) -> Network:
         weights = {name: array.tolist() for name, array in first_weights(network).items() if array.size}
     else:
         recipe = replace(recipe, weights_given=bool(weights))
-    fresh = begin(shelf, recipe, dataset, weights)
+    fresh, terms = begin(shelf, recipe, dataset, weights), network.filing.terms
+    if terms and not weights and (the_lecturers := terms.start_for(fresh.run.weights)):
+        fresh = begin(shelf, recipe, dataset, the_lecturers)
     fresh.name, fresh.filing, fresh.stop = network.name, network.filing, stop
     lesions = network.run.lesions if same_start and edit.lesions is None else edit.lesions
     if lesions:

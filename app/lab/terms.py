@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from app.data.choice import DataChoice
+from app.engine.arrays import Arrays
 from app.engine.messages import Message, Refusal, _
 from app.engine.settings import Settings, shown
 from app.lab.requests import Edit
@@ -44,6 +47,12 @@ class Terms:
     def holds(self, name: str) -> bool:
         """The rows and their split are always locked, or a goal could be met by picking easier ones."""
         return name in self.locks or (name.startswith("dataset") and name != "dataset.derived")
+
+    def start_for(self, drawn: Arrays) -> dict[str, list[Any]] | None:
+        """With the seed locked, the lecturer's own first weights take the place of drawn ones wherever they fit."""
+        shapes = {name: np.shape(it) for name, it in (self.first_weights or {}).items()}
+        fits = shapes == {name: it.shape for name, it in drawn.items() if it.size}
+        return self.first_weights if fits and self.holds("seed") else None
 
     def forbids(self, change: Mapping[str, Any]) -> bool:
         """At a glance, so that a remedy that would be refused is not offered."""

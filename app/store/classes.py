@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Engine, Row, delete, func, insert, or_, select, update
 from sqlalchemy.exc import IntegrityError
 
 from app.store.class_tables import assignments, classes, seats, work_networks, works
 from app.store.class_work import Full, dropping_copies
 from app.store.database import new_id
-from app.store.lessons import lesson_tasks
+from app.store.moving import move_work
 from app.store.tables import datasets, networks
 
 _STUDENTS = select(func.count()).where(seats.c.class_id == classes.c.id).correlate(classes).scalar_subquery()
@@ -32,15 +32,6 @@ def _as_seen_by(workspace: str) -> Any:
 
 def _seat(class_id: str, seat_id: str) -> ColumnElement[bool]:
     return (seats.c.class_id == class_id) & (seats.c.id == seat_id)
-
-
-def _copy_lesson_tasks(connection: Connection, seat: Row[Any], workspace: str) -> None:
-    """Those that are done, of the lessons that the student has started for this class."""
-    started = select(assignments.c.lesson).join(works).where(works.c.seat_id == seat.id)
-    done = select(lesson_tasks).where(lesson_tasks.c.lesson.in_(started), lesson_tasks.c.done_at.is_not(None))
-    for row in connection.execute(done.filter_by(workspace_id=seat.workspace_id)).all():
-        connection.execute(delete(lesson_tasks).filter_by(workspace_id=workspace, lesson=row.lesson, task=row.task))
-        connection.execute(insert(lesson_tasks), row._asdict() | {"workspace_id": workspace})
 
 
 class ClassStore:
@@ -118,15 +109,8 @@ class ClassStore:
         """Uses up its code, and takes the seat's networks along. Gives their ids, or None if the code is spent."""
         spent = {"workspace_id": workspace, "return_hash": None, "return_until": None, "returned_at": time.time()}
         move = update(seats).where(seats.c.id == seat.id, seats.c.return_hash == seat.return_hash).values(spent)
-        its = networks.c.id.in_(select(work_networks.c.network_id).join(works).where(works.c.seat_id == seat.id))
-        taken = {"workspace_id": workspace, "version": networks.c.version + 1, "lease_until": 0}
-        their_data = datasets.c.id.in_(select(networks.c.dataset_id).where(its)) & datasets.c.inline
         with self._engine.begin() as connection:
-            if not connection.execute(move).rowcount:
-                return None
-            _copy_lesson_tasks(connection, seat, workspace)
-            connection.execute(update(datasets).where(their_data).values(workspace_id=workspace))
-            return list(connection.scalars(update(networks).where(its).values(taken).returning(networks.c.id)))
+            return move_work(connection, seat, workspace) if connection.execute(move).rowcount else None
 
     def holdings(self, workspace: str) -> tuple[int, ...]:
         """How many networks that are not class work, and how many listed data sets, a workspace has."""

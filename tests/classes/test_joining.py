@@ -82,6 +82,7 @@ def test_one_who_keeps_guessing_is_stopped_and_the_class_is_not(room):
     assert answers[-1].headers["retry-after"] == "600"
     assert joining(guesser, room.code).status_code == 429
     assert joining(Api(room.client), room.code).status_code == 201
+    assert joining(guesser, room.made["long_code"], "Student 8").status_code == 201
 
 
 def test_fresh_workspaces_do_not_get_round_the_limit_nor_lock_a_class_out(room, monkeypatch):
@@ -122,6 +123,41 @@ def test_a_return_code_moves_the_class_work_and_nothing_else(room):
     assert [it["id"] for it in student.call("GET", "/networks")] == [private["id"]]
     assert student.call("GET", "/classes") == []
     assert Api(room.client).request("POST", "/classes/return", {"code": code}).status_code == 404
+
+
+def test_what_stays_behind_keeps_its_data_and_share_links_go_along(room):
+    student, moved = room.student(), Student(room.client)
+    work = student.start(room.assign({"model": "mlp", "dataset": {"inputs": [[0, 1], [1, 0]], "targets": [0, 1]}}))
+    share, private = student.post(work, "shares"), student.create(model="perceptron", dataset=work["dataset"])
+    moved.call("POST", "/classes/return", {"code": room.return_code(student)})
+    assert student.call("GET", "/shares") == []
+    moved.call("DELETE", f"/shares/{share['id']}")
+    assert moved.post(moved.post(work, "step"), "shares")
+    moved.call("DELETE", f"/networks/{work['id']}")
+    assert student.post(student.post(private, "step"), "shares")
+
+
+@pytest.mark.parametrize("in_two_classes", [False, True])
+def test_an_assigned_lesson_is_not_left_for_the_next_student_at_that_computer(room, in_two_classes):
+    student, moved, unit = room.student(), Student(room.client), "/lessons/logic/parts/one/network"
+    code, other = room.return_code(student), Room(room.client)
+    student.start(room.assign(lesson="logic"))
+    if in_two_classes:
+        student.join(other.code, "Student 1").start(other.assign(lesson="logic"))
+    wired = student.patch(student.call("PUT", unit), weights={"W1": [[2, 2]]})
+    student.call("POST", "/lessons/logic/tasks/or", {})
+    student.call("POST", "/lessons/neuron/tasks/ceiling", {"answer": 250})
+    moved.call("POST", "/lessons/logic/tasks/count", {"answer": 14})
+    moved.call("PUT", unit)
+    moved.call("POST", "/classes/return", {"code": code})
+    done = [
+        [it.call("GET", f"/lessons/{id}/progress")["done"] for id in ("logic", "neuron")] for it in (student, moved)
+    ]
+    assert done == [[int(in_two_classes), 1], [2, 0]]
+    assert [it.call("PUT", unit)["id"] == wired["id"] for it in (student, moved)] == [
+        in_two_classes,
+        not in_two_classes,
+    ]
 
 
 def test_a_return_code_runs_out_and_gives_way_to_the_next(room, monkeypatch):

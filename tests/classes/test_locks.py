@@ -3,7 +3,7 @@ import random
 import pytest
 
 from app.engine.registry import MODELS
-from tests.classes.room import IRIS
+from tests.classes.room import GOALS, IRIS
 
 LOCKS = ["model", "preset", "seed", "weights", "dataset.derived", "settings.hidden", "settings.learning_rate"]
 BREAKING = [
@@ -122,3 +122,42 @@ def test_students_keep_their_networks_unlocked_when_the_lecturer_deletes(room, w
     assert student.patch(state, seed=5)["assignment"] is None
     for caller in (student, room.lecturer):
         assert caller.request("GET", f"/hand-ins/{hand_in['id']}").status_code == 404
+
+
+def test_the_lecturers_first_weights_come_back_whenever_they_fit(room):
+    given = {"W1": [[0.1, 0.2], [0.3, 0.4]], "b1": [0, 0], "W2": [[0.5, 0.6]], "b2": [0]}
+    assignment = room.assign(
+        {"model": "mlp", "dataset": "xor", "seed": 1, "settings": {"hidden": [2]}, "weights": given}
+    )
+    student = room.student()
+    state = student.start(assignment)
+    assert len(student.patch(state, settings={"hidden": [3]})["weights"]["W1"]) == 3
+    settings = ({"settings": it} for it in ({"hidden": [2]}, {"initialiser": "small"}))
+    for edit in (*settings, {"seed": 1}, {"model": "mlp"}, {"dataset": "xor"}):
+        assert student.patch(state, **edit)["weights"] == given, edit
+    assert student.hand_in(assignment)["network"]["hand_edits"] == 0
+
+
+@pytest.mark.parametrize("settings", [{"loss": "half_squared"}, {"scaling": "minmax"}, {"output_activation": "tanh"}])
+def test_a_goal_on_an_error_locks_its_units(room, settings):
+    recipe, student = {"model": "mlp", "dataset": "sine", "settings": {"loss": "squared"}}, room.student()
+    for measure, status in (("error", 403), ("epoch", 200)):
+        state = student.start(room.assign(recipe, locks=[], goals=[{"measure": measure, "at_most": 1}]))
+        assert student.request("PATCH", f"/networks/{state['id']}", {"settings": settings}).status_code == status
+
+
+def test_a_model_without_layers_does_not_have_few_hidden_neurons(room):
+    student, assignment = room.student(), room.assign(locks=[], goals=GOALS)
+    student.post(student.patch(student.start(assignment), model="pnn"), "train")
+    assert [goal["met"] for goal in student.hand_in(assignment)["goals"]] == [True, False]
+
+
+def test_a_goal_on_a_setting_holds_for_the_whole_run(room):
+    student, assignment = room.student(), room.assign(goals=[{"measure": "settings.momentum", "equals": 0}])
+    state = student.post(student.patch(student.start(assignment), settings={"momentum": 0}), "step")
+    student.patch(student.patch(state, settings={"momentum": 0.5}), settings={"momentum": 0})
+    assert student.hand_in(assignment)["passed"], "it took no step with the other value"
+    student.patch(student.post(student.patch(state, settings={"momentum": 0.5}), "step"), settings={"momentum": 0})
+    assert [(goal["met"], goal["value"]) for goal in student.hand_in(assignment)["goals"]] == [(False, 0.5)]
+    student.post(student.patch(state, restart=True), "step")
+    assert student.hand_in(assignment)["passed"]

@@ -107,6 +107,7 @@ def test_hand_ins_need_a_start_and_an_open_assignment_and_have_a_limit(room, mon
     [
         ({"goals": [{"measure": "validation_error", "at_most": 1}]}, "cannot be a goal"),
         ({"goals": [{"measure": "accuracy", "at_least": 95}]}, "0.95"),
+        ({"goals": [{"measure": "status", "equals": "converged"}]}, "error or accuracy"),
         ({"locks": ["settings.vigilance"]}, "settings.hidden"),
         ({"lesson": "perceptron"}, "either a network or a lesson"),
         ({"instructions": r"$\frac{$"}, "cannot be read"),

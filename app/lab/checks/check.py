@@ -90,5 +90,11 @@ class Check(Quantity):
         """Call it under `Networks.read`. `given` are first weights that came with the task: no hand edits."""
         value = self.value_in(subject, given)
         model = subject.recipe.model if isinstance(subject, Network) else None
+        for earlier in self.earlier_values(subject) if self._is_met_by(value) else ():
+            if not self._is_met_by(earlier):
+                said = Message(
+                    _("%(value)s earlier in this run. Restart it."), {"value": self.in_words(earlier, model)}
+                )
+                return Finding(False, self.asks(model, subject), said, earlier)
         plain = sorted(value) if isinstance(value, set) else value
         return Finding(self._is_met_by(value), self.asks(model, subject), self.in_words(value, model), plain)

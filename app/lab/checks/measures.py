@@ -9,6 +9,7 @@ import numpy as np
 from app.data.census import Census
 from app.data.compression import Compression, compresses
 from app.engine.hebbian.linsker import Linsker
+from app.engine.layered.model import Layered
 from app.engine.messages import _
 from app.engine.prototypes.model import Competing
 from app.engine.run import Run
@@ -35,10 +36,16 @@ def _metric(title: str, name: str) -> Measure:
     return Measure(title, lambda network: network.metrics.get(name), name.endswith("accuracy"))
 
 
-def _hidden_layers(network: Network) -> list[int]:
-    settings = dict(network.model.settings)
-    sizes: Any = next((settings[name] for name in ("hidden", "hidden_units", "centres") if name in settings), [])
-    return [int(size) for size in np.atleast_1d(sizes) if size]
+def _hidden(count: Callable[[list[int]], int]) -> Callable[[Network], int | None]:
+    """None for a model that is not made of layers, or its 0 would meet any goal of few neurons."""
+
+    def of(network: Network) -> int | None:
+        settings = dict(network.model.settings)
+        sizes = [settings[name] for name in ("hidden", "hidden_units", "centres") if name in settings]
+        has_layers = sizes or isinstance(network.model, Layered)
+        return count([int(size) for size in np.ravel(sizes) if size]) if has_layers else None
+
+    return of
 
 
 def _hits(network: Network) -> list[int] | None:
@@ -93,8 +100,8 @@ MEASURES = {
     "step": Measure(_("Step"), lambda network: network.run.step),
     "status": Measure(_("Status"), lambda network: network.status, words=_STATUSES),
     "diagnoses": Measure(_("Diagnoses"), lambda network: {found.code for found in network.diagnoses()}),
-    "hidden_neurons": Measure(_("Hidden neurons"), lambda network: sum(_hidden_layers(network))),
-    "hidden_layers": Measure(_("Hidden layers"), lambda network: len(_hidden_layers(network))),
+    "hidden_neurons": Measure(_("Hidden neurons"), _hidden(sum)),
+    "hidden_layers": Measure(_("Hidden layers"), _hidden(len)),
     "hand_edits": Measure(_("Edits of weights by hand"), hand_edits),
     "lesions": Measure(_("Parts cut or frozen"), lambda network: len(network.run.lesions)),
     "cut_neurons": Measure(_("Neurons cut"), _cut_neurons),

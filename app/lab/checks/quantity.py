@@ -13,6 +13,7 @@ from app.engine.registry import MODELS
 from app.engine.settings import Shown, Strict, shown
 from app.lab.analyses.registry import ANALYSES, analyse
 from app.lab.analyses.report import Asked, Report, verbatim
+from app.lab.changes import settings_trained_with
 from app.lab.checks.measures import MEASURES, GivenWeights, hand_edits
 from app.lab.network import Network
 
@@ -105,6 +106,12 @@ class Quantity(Strict):
             case ["analysis", name, *reading]:
                 return analyse(network, name, Asked()).values.get(".".join(reading))
         return None
+
+    def earlier_values(self, subject: Subject) -> list[Any]:
+        """Of a setting: those that the run has learned with. Rows that are stored in one pass bear no trace of them."""
+        if self.path[0] != "settings" or isinstance(subject, Explored) or subject.model.opening_epochs == 1:
+            return []
+        return [_item(settings, self.path[1:]) for settings in settings_trained_with(subject)]
 
     def _field(self, model: str | None) -> Shown | None:
         models = sorted(MODELS.values(), key=lambda it: it.name != model)

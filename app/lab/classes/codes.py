@@ -40,9 +40,13 @@ class Gate:
 
     def check(self, workspace: str, address: str, code: str, class_id: str | None) -> None:
         """`class_id` is the class that the code opens, if any."""
+        if class_id and len(code) >= RETURN_LENGTH:
+            return
         own, shared = self._store.recent(workspace, address, WINDOW_SECONDS)
         if own >= MOST_PER_WORKSPACE:
-            raise TooManyGuesses(_("Too many wrong codes. Wait ten minutes, then try again."))
+            raise TooManyGuesses(
+                _("Too many wrong codes. Wait ten minutes, or use the QR code or the long code under it.")
+            )
         doubted = shared >= MOST_PER_ADDRESS and len(code) < RETURN_LENGTH
         refused = doubted and not (class_id and self._store.has_met(class_id, address, _MEETING_SECONDS))
         if refused or class_id is None:

@@ -14,6 +14,8 @@ from app.lab.requests import Edit
 from app.lab.terms import LOCKS
 
 _TOO_SLOW = ("analysis.", "explorer.")  # goals are measured many times a second
+# Whoever may change one of these can shrink the error without learning anything.
+_UNITS_OF_ERROR = ("scaling", "loss", "output_activation", "output_values", "normalise")
 
 
 def possible_locks(network: Network) -> list[str]:
@@ -26,6 +28,12 @@ def usual_locks(network: Network) -> list[str]:
     return [lock for lock in possible_locks(network) if lock in LOCKS and (lock != "weights" or network.model.learns)]
 
 
+def locks_for_errors(network: Network) -> list[str]:
+    """Those that a goal on an error brings with it."""
+    needed = ("model", *(f"settings.{name}" for name in _UNITS_OF_ERROR))
+    return [lock for lock in possible_locks(network) if lock in needed]
+
+
 def has_own_first_weights(network: Network) -> bool:
     """Weights that were typed or given, which another seed would throw away."""
     first = network.copy()
@@ -34,6 +42,8 @@ def has_own_first_weights(network: Network) -> bool:
 
 
 def _check_goal(goal: Check, network: Network) -> None:
+    if (goal.measure, goal.equals) == ("status", "converged"):
+        raise Refusal(_("Students choose when a run counts as learned. Set a goal on its error or accuracy instead."))
     if goal.measure.startswith(_TOO_SLOW) or (goal.measure in MEASURES and goal.value_in(network) is None):
         text = _("“%(what)s” cannot be a goal for this network. Goals on test rows need a test share in its data.")
         raise Refusal(text, what=goal.title(network.recipe.model))
@@ -43,7 +53,9 @@ def locks_of(request: NewAssignment, network: Network) -> list[str]:
     known = possible_locks(network)
     for lock in (lock for lock in request.locks or () if lock not in known):
         raise Refusal(_("%(field)s is not known. Choose from %(names)s."), field=lock, names=", ".join(known))
-    return usual_locks(network) if request.locks is None else [lock for lock in known if lock in request.locks]
+    chosen = usual_locks(network) if request.locks is None else request.locks
+    needed = locks_for_errors(network) if any(goal.measure.endswith("error") for goal in request.goals) else []
+    return [lock for lock in known if lock in chosen or lock in needed]
 
 
 def offered(request: NewAssignment, shelf: Shelf, network: Network) -> Network:

@@ -33,7 +33,7 @@ TABS = {
     "recall": Tab(_("Recall"), RecallTab, lambda network: "recall" in network.model.figures),
     "arithmetic": Tab(_("Arithmetic"), ArithmeticTab),
     "weights": Tab(_("Weights"), WeightsTab),
-    "units": Tab(_("Units"), UnitsTab),
+    "units": Tab(_("Units"), UnitsTab, competes),
     "outputs": Tab(_("Outputs"), OutputsTab, lambda network: network.data.split.supervised),
     "analysis": Tab(_("Analysis"), AnalysisTab, lambda network: bool(analyses_for(network)), tall=True),
     "test": Tab(_("Test"), TestTab, lambda network: not _forecasts(network), tall=True),

@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 from app.engine.messages import Message, NotFound, Refusal, _
 from app.lab.checks.measures import MEASURES
 from app.lab.checks.quantity import Quantity
-from app.lab.classes.offer import has_own_first_weights, possible_locks, usual_locks
+from app.lab.classes.offer import has_own_first_weights, locks_for_errors, possible_locks, usual_locks
 from app.lab.classes.requests import MAX_INSTRUCTIONS, NewAssignment
 from app.lab.network import Network
 from app.lab.terms import lock_title
@@ -50,8 +50,12 @@ def _choices(network: Network, language: Language) -> dict[str, Any]:
         for lock in sorted(possible_locks(network), key=lambda lock: lock in fields and not fields[lock].shown.main)
         if lock in fields or not lock.startswith("settings.")
     ]
-    own_weights = has_own_first_weights(network)
-    return {"locks": locks, "measures": _measures(network), "own_seeds": network.model.learns and not own_weights}
+    return {
+        "locks": locks,
+        "for_errors": [language.say(title) for lock, title, *_rest in locks if lock in locks_for_errors(network)],
+        "measures": _measures(network),
+        "own_seeds": network.model.learns and not has_own_first_weights(network),
+    }
 
 
 @router.get("/new")
