@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Discriminator, Field, StringConstraints, Tag, WithJsonSchema
 
 from app.data.choice import DataChoice, DataOptions
+from app.data.making.source import ONE_LINE
 from app.engine.model import Lesions
 from app.engine.randomness import MAX_SEED
 from app.engine.registry import MODELS
@@ -29,7 +30,7 @@ Data = Annotated[
     | Annotated[InlineData, Tag("<inline>")],
     Discriminator(_kind_of_data),
 ]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^\P{Cc}*$")]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=ONE_LINE)]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 ModelName = Annotated[str, Field(min_length=1, max_length=64, json_schema_extra={"enum": list(MODELS)})]
 ChosenSettings = Annotated[

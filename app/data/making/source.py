@@ -14,7 +14,8 @@ from app.data.table import Column, Table
 from app.data.tables import LARGEST_VALUE
 from app.engine.arrays import Floats
 
-Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^\P{Cc}*$")]
+ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"  # spelled out, since few readers of the OpenAPI document know \P{Cc}
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=ONE_LINE)]
 Number = Annotated[float, Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import time
 from collections import deque
@@ -10,6 +9,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
+from pydantic_core import from_json
 from starlette.status import WS_1013_TRY_AGAIN_LATER
 
 from app.engine.messages import Message as Sentence
@@ -54,7 +54,9 @@ class Live:
 
     async def _listen(self) -> None:
         async for text in self._socket.iter_text():
-            message = json.loads(text)
+            message = from_json(text)  # unlike json.loads, it refuses half a character, which no frame could carry
+            if not isinstance(message["do"], str):
+                raise TypeError
             if message["do"] == "shown":
                 self._shown.set()
             elif self._waiting and message["do"] in STREAMED and self._waiting[-1]["do"] == message["do"]:
@@ -150,7 +152,7 @@ async def live(
     language: Tongue,
 ) -> None:
     # What no page of ours sends, such as text that is not a command, ends the connection.
-    with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
+    with contextlib.suppress(ValueError, KeyError, TypeError):
         await socket.accept()
         with contextlib.suppress(NotFound):
             if visitor:

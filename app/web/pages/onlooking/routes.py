@@ -95,7 +95,7 @@ async def _keep_watch(session: OnlookerSession, original: Viewer, granted: Calla
 async def live(socket: WebSocket, kind: str, key: str, lab: TheLab, visitor: Visitor, language: Tongue) -> None:
     root, granted = root_of(socket), partial(sight_of, kind, lab, visitor, key, language)
     address = address_of(root, kind, key)
-    with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
+    with contextlib.suppress(ValueError, KeyError, TypeError):
         await socket.accept()
         with contextlib.suppress(NotFound):
             sight = await granted()
