@@ -17,6 +17,7 @@ from tests.server import Server
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="keep every lab's data in PostgreSQL, not in SQLite")
     parser.addoption("--kills", type=int, default=3, help="how often the test of kill -9 under load kills the server")
+    parser.addoption("--fuzz", type=int, default=1, help="how many times as many cases tests/fuzzing tries")
 
 
 def needs(found, name):
