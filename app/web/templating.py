@@ -53,6 +53,10 @@ def environment(language: Language) -> Environment:
     return made
 
 
+def macros_of(template: str, language: Language) -> dict[str, Any]:
+    return vars(environment(language).get_template(template).module)
+
+
 def root_of(connection: HTTPConnection) -> str:
     """The path prefix that a proxy serves the lab under."""
     return str(connection.scope.get("root_path", ""))

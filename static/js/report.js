@@ -54,5 +54,4 @@ addEventListener("beforeunload", (event) => {
 });
 
 document.getElementById("author")?.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
-document.getElementById("contents").addEventListener("submit", (event) => event.preventDefault());
 document.getElementById("print").addEventListener("click", () => print());

@@ -7,6 +7,7 @@ from app.engine.registry import MODELS
 from app.web.access import COOKIE
 from tests.client import Api
 
+FOREIGN = r"<(?:script|link|button|input|select|form|a)\b|\b(?:href|src)=\"(?!data:)|\bnan\b"
 HOSTILE = '<b>=1+1</textarea><script>alert("x")</script>'
 
 
@@ -33,7 +34,7 @@ def test_every_model_has_a_report_that_stands_alone(api, client, model, steps):
     page = report(api, network, "part=figures&part=first&part=weights&part=units&part=outputs&part=trace&part=history")
     assert page.count('<div class="figure">') == 3
     assert "The error " in page
-    assert not re.findall(r"<(?:script|link|button|input|select|form|a)\b|\b(?:href|src)=\"(?!data:)|\bnan\b", page)
+    assert not re.findall(FOREIGN, page)
     assert api.get(network) == network
 
 
@@ -86,3 +87,40 @@ def test_a_shared_report_has_neither_the_owners_notes_nor_their_sets(api, client
         assert "Conventions" in answer.text
         assert [it for it in ("private", "Hit rate", network["id"]) if it in answer.text] == []
     assert client.get(f"/networks/{network['id']}/report").status_code == 404
+
+
+def experiment_report(api, query="", **request):
+    made = api.call("POST", "/experiments?wait=200", request)
+    answer = api.request("GET", f"/experiments/{made['id']}/report?{query}")
+    assert answer.status_code == 200, answer.text
+    return made["id"], answer.text.partition("</style>")[2]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_an_experiment_on_any_model_has_a_report_that_stands_alone(api, model):
+    network = {"model": model, **MODELS[model].example}
+    _id, page = experiment_report(api, network=network, repeats=2, stop={"max_epochs": 2}, name=HOSTILE)
+    assert {"summary", "runs", "curves"} <= set(re.findall(r'id="report-(\w+)"', page))
+    assert not re.findall(FOREIGN, page)
+
+
+@pytest.mark.parametrize("digits", [4, 8, 15])
+def test_a_wide_table_is_cut_into_slices_that_lose_no_column(api, digits):
+    network = {"model": "mlp", "dataset": "xor", "settings": {"hidden": [2]}}
+    query = f"part=weights&runs=2-10&digits={digits}"
+    made, page = experiment_report(api, query, network=network, repeats=11, stop={"max_epochs": 3})
+    trials = [api.call("GET", f"/experiments/{made}/trials/{number}") for number in range(2, 11)]
+    rows = re.findall(r">W1\[1, 2\]</th>(.*?)</tr>", page)
+    printed = [float(it.replace("−", "-")) for it in re.findall(r"<td>(.*?)</td>", "".join(rows))]
+    assert len(rows) > 1 and "9 of 11 runs" in page
+    expected = [trial[when]["W1"][0][1] for trial in trials for when in ("first_weights", "weights")]
+    assert printed == pytest.approx(expected, abs=10**-digits)
+
+
+def test_an_experiment_that_was_cancelled_at_once_says_so(api):
+    request = {"network": {"model": "mlp", "dataset": "xor"}, "repeats": 1}
+    made = api.call("POST", "/experiments", request | {"stop": {"max_epochs": 900_000_000, "target_error": None}})
+    api.call("POST", f"/experiments/{made['id']}/cancel")
+    api.call("PUT", f"/experiments/{made['id']}/notes", {"text": "Too slow."})
+    page = api.request("GET", f"/experiments/{made['id']}/report").text
+    assert [it for it in ("Cancelled", "0 / 1", "Too slow.") if it not in page] == []

@@ -50,6 +50,8 @@ class WeightsTab(Panel):
         "variances": "σ²",
         "patterns": _("stored rows"),
         "probabilities": _("probabilities"),
+        "templates": _("templates"),
+        "bottom_up": _("bottom-up"),
         "layer_b": "B",
         "layer_c": "C",
     }

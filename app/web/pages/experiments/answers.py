@@ -41,12 +41,13 @@ class _Column:
 _TOTALS = {"hits": _HITS, "mean": _MEAN, "variance": _VARIANCE}
 
 
-def _table(showing: Showing, title: Text, key: str, columns: list[_Column], note: Text = "") -> Table:
+def _table(showing: Showing, title: Text, key: str, columns: list[_Column], note: Text = "", span: int = 1) -> Table:
     count, clipping = showing.clipped(len(columns[0].cells), len(columns))
     rows = [[it.cells[row] if row < len(it.cells) else None for it in columns] for row in range(count)]
     totals = [name for name in _TOTALS if any(it.totals.get(name) is not None for it in columns)]
     rows += [[_TOTALS[name], *(it.totals.get(name) for it in columns[1:])] for name in totals]
-    return Table(title, [it.name for it in columns], rows, key, True, len(totals), clipping or note, cut=bool(clipping))
+    head = [it.name for it in columns]
+    return Table(title, head, rows, key, True, len(totals), clipping or note, cut=bool(clipping), span=span)
 
 
 def _label(label: Any) -> Any:
@@ -122,8 +123,8 @@ def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
         },
     )
 
-    def add(title: str, key: str, columns: list[_Column]) -> None:
-        tables.append(_table(showing, joined(title, parts[part]), key, columns, note))
+    def add(title: str, key: str, columns: list[_Column], span: int = 1) -> None:
+        tables.append(_table(showing, joined(title, parts[part]), key, columns, note, span))
 
     if first.labels is not None:
         desired = [_Column(_("target"), [*map(_label, first.desired_labels)])] if first.desired_labels else []
@@ -143,7 +144,7 @@ def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
             for number, it in found.items()
             for column in _each("y", it.outputs, showing.run_name(number), errors=it.errors)
         ]
-        add(_("Outputs"), "outputs", given + wanted + outputs)
+        add(_("Outputs"), "outputs", given + wanted + outputs, len(outputs) // len(found))
         if first.rounded is not None and first.rounded.shape[1] > 1:
             rounded = [
                 column
@@ -151,7 +152,7 @@ def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
                 if it.rounded is not None
                 for column in _each("y", it.rounded, showing.run_name(number))
             ]
-            add(_("Rounded outputs"), "rounded", [rows, *wanted, *rounded])
+            add(_("Rounded outputs"), "rounded", [rows, *wanted, *rounded], len(rounded) // len(found))
     return [*tables, *_confusion(found)]
 
 

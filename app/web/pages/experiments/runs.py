@@ -82,7 +82,7 @@ def weights(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
         rows = [[name, *(one.get(name) for pair in pairs for one in pair)] for name in names]
     if outcomes and not note and not outcomes[0].network.data.input_scaler.is_identity:
         note = _("The weights act on scaled inputs. Open a run to see the scaling.")
-    return [Table(_("First and final weights"), head, rows, "weights", fixed=True, note=note, cut=most < total)]
+    return [Table(_("First and final weights"), head, rows, "weights", fixed=True, note=note, cut=most < total, span=2)]
 
 
 def drawn_curve(name: Text, curve: Floats, column: int, look: Look, colour: int) -> Curve:

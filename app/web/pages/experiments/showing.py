@@ -87,11 +87,14 @@ class Exact(float):
 
 @dataclass(frozen=True)
 class Table(Sheet):
+    head: Sequence[Text]
     key: str = ""
     fixed: bool = False  # its numbers have so many decimals, and not so many significant digits
     totals: int = 0  # how many of its last rows sum up the others
     note: Text = ""
     cut: bool = False  # a download has more of it
+    naming: int = 1  # how many of its first columns name the row
+    span: int = 1  # how many of its last columns each run, or each cell, has
 
 
 class View(BaseModel):
@@ -154,7 +157,8 @@ class Showing:
         return bracketed(title, joined(*self.varied_names, by=" / ")) if self.varied else title
 
     def run_name(self, number: int) -> Message:
-        name, varied = Message(_("Run %(number)s"), {"number": number}), self.results.cell_of(number).varied
+        """For a column or a legend, where a translation must be short."""
+        name, varied = Message(_("Run %(run)s"), {"run": number}), self.results.cell_of(number).varied
         return bracketed(name, self.cell_name(varied)) if varied else name
 
     def run_cells(self, number: int) -> list[Any]:

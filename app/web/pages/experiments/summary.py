@@ -44,7 +44,7 @@ def means_table(showing: Showing) -> Table:
         rows.append([*showing.cells_for(cell.varied), len(cell.trials), *success, *means])
     head: list[Text] = [*showing.varied_names, _("Runs"), *map(Message, judged), *map(figure_name, figures)]
     note = _("From and To are the ends of Wilson's 95%% interval for the success rate.") if judged else ""
-    return Table(_("Means of the runs"), head, rows, "means", note=note and Message(note))
+    return Table(_("Means of the runs"), head, rows, "means", note=note and Message(note), naming=len(showing.varied))
 
 
 def side_by_side(showing: Showing) -> list[Table]:
@@ -64,7 +64,9 @@ def side_by_side(showing: Showing) -> list[Table]:
         ]
         for repeat in range(plan.repeats)
     ]
-    return [Table(showing.over_cells(_("Side by side")), [_("Repeat"), _("Seed"), *head], rows, "grid")]
+    return [
+        Table(showing.over_cells(_("Side by side")), [_("Repeat"), _("Seed"), *head], rows, "grid", span=len(figures))
+    ]
 
 
 def spread_table(showing: Showing) -> Table:
@@ -75,7 +77,13 @@ def spread_table(showing: Showing) -> Table:
             rows.append([*showing.cells_for(cell.varied), count, *(in_units(figure, it) for it in values)])
     head = [_("Runs"), _("Mean"), _("Standard deviation"), _("Least"), _("Lower quartile"), _("Median")]
     head += [_("Upper quartile"), _("Greatest")]
-    return Table(joined(_("Spread"), figure_name(figure)), [*showing.varied_names, *head], rows, "spread")
+    return Table(
+        joined(_("Spread"), figure_name(figure)),
+        [*showing.varied_names, *head],
+        rows,
+        "spread",
+        naming=len(showing.varied),
+    )
 
 
 def _some(cells: list[Group], most: int) -> list[Group]:

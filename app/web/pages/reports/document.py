@@ -18,7 +18,17 @@ from app.web.language import Language
 from app.web.templating import environment, folder
 
 _EVERY_PAGES_STYLES = ("base", "controls", "tables", "figures", "charts", "sheets")
-STYLES = ("arithmetic", "prototypes", "testing", "workbench", "truth_table", "sharing", "report")
+STYLES = (
+    "arithmetic",
+    "pixels",
+    "prototypes",
+    "testing",
+    "workbench",
+    "truth_table",
+    "experiments",
+    "sharing",
+    "report",
+)
 _FONT = re.compile(r'url\("\.\./(vendor/[\w-]+\.woff2)"\)')
 # Users' text is escaped by now, so only our own tags can match.
 _WORDS_IN_BUTTON = re.compile(r'<button class="(link|pictures)"[^>]*>(.*?)</button>', re.DOTALL)

@@ -9,6 +9,7 @@ from app.lab.service import Lab
 from app.web.language import Language
 from app.web.pages.bench import Bench
 from app.web.pages.reports.document import Document
+from app.web.pages.reports.of_experiment import ExperimentChoices, ExperimentReport
 from app.web.pages.reports.of_network import NetworkChoices, NetworkReport
 from app.web.pages.testing.sets import TestSet
 
@@ -26,3 +27,12 @@ async def network_report(
         return NetworkReport(Bench((at_rest,), language, "", view, test=test, own_sets=own_sets), choices).document()
 
     return await lab.networks.read(holder, network_id, write)
+
+
+async def experiment_report(
+    lab: Lab, workspace: str, experiment_id: str, choices: ExperimentChoices, language: Language
+) -> Document:
+    set_names = dict(await lab.datasets.names(workspace))
+    return await lab.experiments.read(
+        workspace, experiment_id, lambda results: ExperimentReport(results, choices, set_names, language).document()
+    )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any
+from itertools import batched
+from typing import Annotated
 
 import numpy as np
 from markupsafe import Markup
@@ -15,23 +16,30 @@ from app.engine.messages import _
 from app.figures.error_curve import PART_NAMES
 from app.figures.registry import FIGURES
 from app.figures.scene import Figure
-from app.figures.sheet import Sheet
 from app.lab.analyses.following import Finding, finding_for
 from app.lab.analyses.registry import analyses_for
+from app.lab.analyses.report import verbatim
 from app.lab.conventions import conventions
 from app.lab.copying import detached
 from app.lab.exports.weights import weight_sheets
+from app.lab.network import Network
 from app.lab.validation import refusing
+from app.web.pages.arithmetic import ArithmeticTab
 from app.web.pages.bench import Bench, Room, display_name
+from app.web.pages.experiments.showing import Table
 from app.web.pages.facts import Fact, Facts
 from app.web.pages.frames import Frames
 from app.web.pages.reports.document import Choices, Document, still
+from app.web.pages.reports.fitting import cuts, slices
+from app.web.pages.tables import WeightsTab
 from app.web.pages.tabs import TABS, tabs_for
 from app.web.pages.view import View
 from app.web.pages.workbench.registry import WORKBENCH
-from app.web.templating import environment
+from app.web.templating import macros_of
 
-MOST_WEIGHTS, _COLUMNS = 1500, 10  # in a printed matrix, and side by side
+MOST_WEIGHTS, _USUAL_WEIGHTS = 2500, 400  # in a printed matrix; and in all, for them to be printed unasked
+_NARROW, _ROWS = 5, 25  # columns; and the rows of each part that such a table is cut into
+_SYMBOL = 5  # a heading of the trace is about so many digits wide
 _ALL_ROWS = Room(cells=6000)
 
 
@@ -71,8 +79,12 @@ class NetworkReport:
             self.bench.view.analysis if self.bench.view.analysis in self.analyses else next(iter(self.analyses), "")
         )
         unusual = {"rows", "trace", *self.analyses} - {opened}
-        if not self.network.run.step or self.network.model.family == "memories":  # they start empty
+        if sum(array.size for array in self.network.run.weights.values()) > _USUAL_WEIGHTS:
+            unusual |= {"first", "weights"}
+        if not self.network.run.step or not any(array.any() for array in self._start.run.weights.values()):
             unusual.add("first")
+        if self.network.model.family == "memories":  # their figures and trials show the patterns as pictures
+            unusual |= {"first", "outputs"}
         return self._choices.among(self.offered, self.offered.keys() - unusual)
 
     @property
@@ -116,23 +128,34 @@ class NetworkReport:
     def finding(self, name: str) -> Finding:
         return finding_for(self.network, name, self.bench.view.choices)
 
-    def weights(self, first: bool) -> list[Sheet]:
-        network = self.network
-        if first:
-            network = detached(network)
-            network.reach(network.head_for(0))
-        return [sheet for sheet in weight_sheets(network) if sheet.rows and not (first and sheet.title == _("Scaling"))]
+    @cached_property
+    def _start(self) -> Network:
+        network = detached(self.network)
+        network.reach(network.head_for(0))
+        return network
 
-    @staticmethod
-    def slices(sheet: Sheet) -> Iterator[tuple[list[Any], list[list[Any]]]]:
-        """The head and the rows, so many columns at a time as fit the paper."""
-        for start in range(1, len(sheet.head), _COLUMNS):
-            head, *rows = ([line[0], *line[start : start + _COLUMNS]] for line in (sheet.head, *sheet.rows))
-            yield head, rows
+    def weights(self, first: bool) -> Iterator[Table]:
+        for number, sheet in enumerate(weight_sheets(self._start if first else self.network)):
+            if sheet.rows and not (first and sheet.title == _("Scaling")):
+                title = WeightsTab.titles.get(str(sheet.title), sheet.title)
+                head = [verbatim(str(it)) if isinstance(it, int | float) else it for it in sheet.head]
+                yield Table(title, head, sheet.rows, f"{'first' if first else 'weights'}{number}", fixed=True)
+
+    def slices(self, table: Table) -> Iterator[Table]:
+        """A wide table is cut to fit the paper, and a narrow one to stand in columns."""
+        height = _ROWS if len(table.head) <= _NARROW else len(table.rows)
+        for number, rows in enumerate(batched(table.rows, height, strict=False)):
+            yield from slices(replace(table, rows=rows, key=f"{table.key}.{number}"), self.digits, self.bench.language)
+
+    def trace_cuts(self, tab: ArithmeticTab) -> Iterator[slice]:
+        columns, rows = tab.table.columns, tab.table.rows
+        named = [max(len(str(self.network.run.step)), _SYMBOL)] * 3  # step, epoch and row
+        widths = [max(_SYMBOL, *(len(tab.rounded(row.cells.get(it, 0))) for row in rows)) for it in columns]
+        return (slice(it.start - 3, it.stop - 3) for it in cuts(named + widths, 3))
 
     def document(self) -> Document:
         network, language = self.network, self.bench.language
-        macros = vars(environment(language).get_template("reports/network.html").module)
+        macros = macros_of("reports/network.html", language)
         with np.errstate(all="ignore"):
             opening, body = macros["opening"](self), still(macros["body"](self))
         what = display_name("", network.recipe.model, network.recipe.dataset.name, language)

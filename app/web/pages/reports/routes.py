@@ -13,12 +13,14 @@ from app.web.language import language_of
 from app.web.pages.onlooking.grants import sight_of
 from app.web.pages.onlooking.routes import DISCREET, address_of
 from app.web.pages.reports.document import STYLES, Choices, Document, as_file
-from app.web.pages.reports.making import network_report
+from app.web.pages.reports.making import experiment_report, network_report
+from app.web.pages.reports.of_experiment import ExperimentChoices
 from app.web.pages.reports.of_network import NetworkChoices
 from app.web.templating import page, root_of
 
 router = APIRouter()
 OfNetwork = Annotated[NetworkChoices, Query()]
+OfExperiment = Annotated[ExperimentChoices, Query()]
 
 
 async def _answer(request: Request, lab: Lab, document: Document, choices: Choices, **context: Any) -> Response:
@@ -61,3 +63,20 @@ async def of_anothers_network(
     response = await _answer(request, lab, document, choices, note=Note(), back=back, store=None, own_sets=own_sets)
     response.headers.update(DISCREET)
     return response
+
+
+@router.api_route("/experiments/{experiment_id}/report", methods=["GET", "POST"])
+async def of_experiment(
+    experiment_id: str, choices: OfExperiment, request: Request, lab: TheLab, visitor: Visitor, language: Tongue
+) -> Response:
+    workspace, root = visitor or "", root_of(request)
+    return await _answer(
+        request,
+        lab,
+        await experiment_report(lab, workspace, experiment_id, choices, language),
+        choices,
+        note=await lab.notes.read(workspace, "experiment", experiment_id),
+        back=f"{root}/experiments/{experiment_id}",
+        store=f"{root}/api/experiments/{experiment_id}/notes",
+        own_sets=(),
+    )
