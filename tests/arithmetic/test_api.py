@@ -123,6 +123,11 @@ def test_a_large_network_is_bounded_but_any_part_can_be_asked_for(api):
     assert not api.get(network, "trace/table")["whole"]
 
 
+def test_a_memory_that_holds_nothing_can_be_asked(api):
+    network = api.create(model="hamming", dataset={"inputs": [[1, -1], [-1, 1]]})
+    assert api.post(network, "trace/answer", inputs=[1, 1])
+
+
 def test_any_row_can_be_followed(api):
     network = api.create(model="mlp", dataset="xor", seed=1)
     phases = api.post(network, "trace/answer", inputs=[0.3, 0.9])

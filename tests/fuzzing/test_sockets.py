@@ -167,6 +167,7 @@ def test_what_no_page_sends_is_ignored_or_ends_the_connection(lab, caller, fuzz,
         own = Belongings(caller, chance, "adaline")
         with opened(lab, own, path_of(own, kind)) as socket:
             socket.recv(HANG_SECONDS)
+            socket.send('{"do": "shown"}')
             try:
                 for message in draw(st.lists(NOT_COMMANDS, min_size=1, max_size=3)):
                     socket.send(message)

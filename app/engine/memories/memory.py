@@ -195,7 +195,7 @@ class Memory[M: MemorySettings](Model[M]):
         return Phase("update", Message(_("Update %(number)s"), {"number": update}), [each])
 
     def recall_phases(self, held: Held, recall: Recall) -> list[Phase]:
-        if len(recall) < len(recall.units):
+        if len(recall) != len(recall.units):  # an empty Hamming network updates a layer of no units
             return [self.update_phase(held, recall, it) for it in range(1, min(len(recall), _MOST_EXPLAINED) + 1)]
         each = Each("update", (len(recall),), lambda at: self.unit_lines(held, recall, at + 1, at))
         return [Phase("updates", Message(_("Updates, one unit at a time")), [each])]
