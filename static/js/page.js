@@ -1,4 +1,5 @@
-// What every page has: the theme switch, fields that select their text on focus, and word of a server that is away.
+// What every page has: the theme switch, fields that select their text on focus, word of a server that is away,
+// and signing out.
 
 document.getElementById("theme").addEventListener("click", () => {
   const root = document.documentElement;
@@ -21,4 +22,11 @@ document.addEventListener("htmx:before:response", (event) => {
 
 document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
   if (ctx && !ctx.response) unreachable.hidden = false;
+});
+
+// Signing out clears the browser's other tabs too, or the next person at the computer could read them.
+const signingOut = new BroadcastChannel("signing out");
+signingOut.addEventListener("message", () => location.replace(document.getElementById("leave-link").href));
+document.addEventListener("htmx:before:response", ({ target, detail: { ctx } }) => {
+  if (target.id === "leave" && ctx.response.status === 200) signingOut.postMessage(null);
 });

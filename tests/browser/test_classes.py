@@ -136,13 +136,15 @@ def test_leaving_a_shared_computer_and_coming_back_at_another(visit):
     call(lab, "POST", "/networks", IRIS | {"name": "Private"})
 
     leaving, cookies = lab.context.new_page(), lab.context.cookies()
+    idle = lab.context.new_page()
+    idle.goto(f"/assignments/{made['id']}")
     leaving.goto("/classes")
     leaving.click("#not-you a")
     expect(leaving.locator("main")).to_contain_text("ask its lecturer for a return code")
     expect(leaving.locator(".caution")).to_contain_text("Your other networks (1)")
     leaving.check("#leave input")
     leaving.click("#leave button")
-    for page in (leaving, lab):
+    for page in (leaving, lab, idle):
         expect(page.locator("h1")).to_have_text("You are signed out")
     lab.context.add_cookies(cookies)
     assert call(leaving, "GET", "/networks") == 401

@@ -55,7 +55,10 @@ def _markdown(decimal_mark: str) -> MarkdownIt:
 @lru_cache(4096)
 def typeset(text: str, decimal_mark: str = ".", inline: bool = False) -> Markup:
     markdown = _markdown(decimal_mark)
-    return Markup(markdown.renderInline(text) if inline else markdown.render(text))
+    marked_up = markdown.renderInline(text) if inline else markdown.render(text)
+    marked_up = marked_up.replace('<span class="math inline">', '<span class="math">')  # `inline` is for labels
+    # A browser may break the line after a formula, so the punctuation that follows goes inside its span.
+    return Markup(re.sub(r"</math></span>([.,;:?!)]+)", r"</math>\1</span>", marked_up))
 
 
 class Words(Strict):
