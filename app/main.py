@@ -38,9 +38,8 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
         version=version("somalab"),
         description=api.DESCRIPTION,
         lifespan=lifespan,
+        docs_url=None,  # it still serves Swagger UI's files, for a page of our own
         redoc_url=None,
-        favicon_url="static/icon.svg",
-        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     # A request meets these from the last to the first.
     app.add_middleware(EndsWithItsToken)

@@ -9,8 +9,7 @@ from app.web.errors import TOO_LARGE, answer
 from app.web.templating import path_of
 
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-# Swagger UI starts from an inline script and sets styles inline.
-_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+_DOCS_POLICY = f"{_POLICY}; style-src 'self' 'unsafe-inline'"  # Swagger UI sets styles inline
 
 
 def _is_cross_site(connection: HTTPConnection) -> bool:

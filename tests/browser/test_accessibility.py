@@ -1,17 +1,21 @@
-"""axe-core finds no serious or critical fault, in either theme. A page is covered once a link leads to it."""
+"""axe-core finds no serious or critical fault, in either theme. Every route that gives a page must be reached."""
 
 from urllib.parse import urlsplit
 
 import pytest
+from fastapi.routing import iter_route_contexts
 from playwright.sync_api import expect
 
 from app.engine.registry import MODELS
 from app.lab.lessons.catalogue import Catalogue
+from app.web import pages
 from tests.browser.axe import serious_faults
 from tests.browser.doing import network_id, type_into
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "locale": "pt-BR"}
 TABLE = "a;b;class\n" + "".join(f"{n},5;{9 - n};{'low' if n < 5 else 'high'}\n" for n in range(10))
+PARTS_AND_FILES = {"/classes/{class_id}/students", "/data/sets/{dataset_id}/table", "/models/{name}/picture"}
+TESTED_APART = {"/docs"}
 
 
 def settle(page):
@@ -91,6 +95,19 @@ def test_a_lessons_parts_with_a_hint_showing(visit, lesson):
     assert not faults, "\n".join(faults)
 
 
+def test_the_apis_reference_with_a_call_tried_out(visit):
+    page = visit("/docs")
+    for path in ("/api/networks/{network_id}/train", "/api/workspaces"):
+        page.click(f"[data-path='{path}']")
+    page.locator(".execute").first.click()
+    expect(page.locator(".live-responses-table")).to_contain_text("token")
+    expect(page.locator(".examples-select").first).to_be_visible()
+    # A hundred rows are alike but for their method, and axe takes minutes over them.
+    page.evaluate("""() => ["get", "post", "put", "patch", "delete"].forEach(method =>
+      [...document.querySelectorAll(`.opblock-${method}:not(.is-open)`)].slice(1).forEach(it => it.remove()))""")
+    assert serious_faults(page) == []
+
+
 def kind_of(url):
     """Addresses that differ only in an id are one kind of page. The lessons have their own test."""
     steps = urlsplit(url).path.split("/")
@@ -105,7 +122,8 @@ def fill_workspaces(page, student):
     network = post(page, "/networks", {"model": "mlp", "dataset": "iris"})["id"]
     post(page, f"/networks/{network}/step", {"unit": "epoch", "count": 3})
     post(page, "/lessons/logic/tasks/count", {"answer": 14})
-    post(page, "/experiments", {"network": {"model": "perceptron", "dataset": "and"}, "repeats": 3})
+    experiment = post(page, "/experiments", {"network": {"model": "perceptron", "dataset": "and"}, "repeats": 3})["id"]
+    page.request.get(f"/api/experiments/{experiment}?wait=50")
     room = post(page, "/classes", {"name": "Tuesdays"})
     goals = [{"measure": "accuracy", "at_least": 0.9}]
     post(page, f"/classes/{room['id']}/assignments", {"title": "Logic", "lesson": "logic"})
@@ -119,7 +137,9 @@ def fill_workspaces(page, student):
     post(student, f"/assignments/{assignment['id']}/hand-ins", {})
     of_both = [f"/classes/{room['id']}", f"/assignments/{assignment['id']}"]
     shared = post(page, f"/networks/{network}/shares", {})["url"]
-    return ["/", "/no-such-page", shared, *of_both], ["/join", f"/networks/{work}", *of_both]
+    in_menus = [f"{shared}/report", f"/networks/{network}/report", f"/shares?network={network}"]
+    qr_code = f"/join/{room['long_code']}"
+    return ["/", "/no-such-page", shared, *of_both, *in_menus], ["/join", qr_code, f"/networks/{work}", *of_both]
 
 
 def crawl(page, waiting, seen):
@@ -136,10 +156,12 @@ def crawl(page, waiting, seen):
 
 @pytest.mark.parametrize("screen", [{}, PHONE], ids=["projector", "phone"])
 def test_every_page_that_links_lead_to(visit, screen):
-    page, student, seen = visit("/data", **screen), visit("/join", **screen), set()
+    page, student, seen = visit("/data", **screen), visit("/join", **screen), set(TESTED_APART)
     lecturers, students = fill_workspaces(page, student)
     faults = list(crawl(page, lecturers, seen))
-    faults += crawl(student, students, seen - set(map(kind_of, students)))
+    seen -= set(map(kind_of, students))
+    faults += crawl(student, students, seen)
     page.faults[:] = [fault for fault in page.faults if "404" not in fault]
-    assert {"/data/sets/*", "/make/points", "/explore/neuron", "/experiments/*", "/assignments/*/wall", "/docs"} <= seen
+    routes = [it for it in iter_route_contexts(pages.router.routes) if "GET" in (it.methods or ())]
+    assert {it.path for it in routes if not any(map(it.path_regex.match, seen))} <= PARTS_AND_FILES
     assert not faults, "\n".join(faults)

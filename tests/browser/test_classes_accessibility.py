@@ -14,6 +14,10 @@ def test_the_pages_of_a_class_with_work_in_it(visit, server):
         too_fast = troubled.patch(troubled.start(assignment), settings={"learning_rate": 900})
         assert troubled.post(too_fast, "train", max_epochs=50)["diagnoses"]
         troubled.hand_in(assignment)
+        lesson = room.assign(lesson="logic")
+        student.start(lesson)
+        student.call("POST", "/lessons/logic/tasks/count", {"answer": 14})
+        student.hand_in(lesson)
         offered = room.lecturer.call("GET", "/networks")[0]["id"]
     page, faults, path = visit("/join"), [], f"/assignments/{assignment['id']}"
     form = f"{room.path}/assignments/new"
@@ -24,11 +28,13 @@ def test_the_pages_of_a_class_with_work_in_it(visit, server):
             (room.path, ".lets-in", "dialog[open]"),
             (path, "summary", "#wording"),
             (f"{path}/wall", "#small-tiles", "#tally-students"),
+            (f"/assignments/{lesson['id']}", None, "#results .found >> nth=0"),
             (f"/view/hand-in/{handed['id']}", None, ".onlooking"),
         ],
         student: [
             ("/classes", "summary", "#return"),
             *((it, None, "h1") for it in (room.path, path)),
+            ("/lessons/logic", None, ".brief"),
             (f"/networks/{network['id']}", ".brief [popovertarget]", ".brief .privacy"),
         ],
     }.items():

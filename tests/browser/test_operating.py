@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_faults
 from tests.browser.doing import has_status, network_id, reads
 from tests.chromium import LAN_NAME
 from tests.nginx import PREFIX
@@ -58,6 +59,7 @@ def test_the_access_code_leads_to_the_page_that_was_asked_for_and_a_full_disk_is
         page = visit("/?model=perceptron", origin=f"http://{LAN_NAME}:{server.port}")
         page.keyboard.type("axon\n")
         expect(page.locator("#complaint")).to_have_text("That is not this server's access code.")
+        assert serious_faults(page) == []
         page.get_by_label("Access code").fill("dendrite-42")
         page.keyboard.press("Enter")
         expect(page).to_have_url(re.compile("model=perceptron"))

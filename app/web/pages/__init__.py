@@ -13,6 +13,7 @@ from app.web.pages import (
     models,
     my_networks,
     preferences,
+    reference,
     saving,
     units,
 )
@@ -45,5 +46,6 @@ for _part in (
     classes,
     reports,
     sharing,
+    reference,
 ):
     router.include_router(_part.router)
