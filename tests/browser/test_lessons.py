@@ -35,8 +35,8 @@ def test_a_lesson_by_keyboard_alone(visit):
     enter(page, "[data-lesson=logic] a")
     enter(page, "#check-or")
     says(page, "or", "Not yet. The row (0, 0) must stay under")
-    enter(page, "[data-part='W1.0.1']", "1")
-    enter(page, "[data-part='b1.0']", "0,5")
+    enter(page, "input[data-part='W1.0.1']", "1")
+    enter(page, "input[data-part='b1.0']", "0,5")
     enter(page, "#check-or", backwards=True)
     says(page, "or", "Right.")
 
@@ -54,7 +54,7 @@ def test_a_lesson_by_keyboard_alone(visit):
     enter(page, "#next")
     expect(page).to_have_url(re.compile("/lessons/logic/three"))
     for part, weight in {"W1.1.0": "-1", "W1.1.1": "1", "W2.0.0": "1", "W2.0.1": "1"}.items():
-        enter(page, f"[data-part='{part}']", weight)
+        enter(page, f"input[data-part='{part}']", weight)
     enter(page, "#check-xor", backwards=True)
     says(page, "xor", "Right.")
     enter(page, "#lesson-heading a", backwards=True)
@@ -63,12 +63,12 @@ def test_a_lesson_by_keyboard_alone(visit):
 
 def test_a_weight_that_is_still_being_typed_counts_and_a_reset_keeps_the_tick(visit):
     page = visit("/lessons/logic", locale="pt-BR")
-    page.fill("[data-part='W1.0.0']", "2")
-    page.fill("[data-part='W1.0.1']", "2")
+    page.fill("input[data-part='W1.0.0']", "2")
+    page.fill("input[data-part='W1.0.1']", "2")
     page.click("#check-or")
     says(page, "or", "Certo.")
     page.click("#reset")
-    expect(page.locator("[data-part='W1.0.1']")).to_have_value("−1,00")
+    expect(page.locator("input[data-part='W1.0.1']")).to_have_value("−1,00")
     expect(page).to_have_url(re.compile("/lessons/logic/one$"))
     says(page, "or", "Certo.")
 
