@@ -10,7 +10,7 @@ from benchmarks.contenders import Jax, SomaLab
 from benchmarks.peers import EPOCHS_BEFORE, ROUND_SECONDS, best_speeds
 from benchmarks.work import Work
 
-OUR_SEEDS = 32
+OUR_SEEDS = 64
 JAX_SEEDS = (32, 128, 1024)
 
 

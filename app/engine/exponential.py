@@ -3,14 +3,13 @@
 import math
 
 from app.engine.compiling import inlined
-from app.engine.lanes import Lanes, exponent_from_low_bits, if_above, magnitude, multiply_add
+from app.engine.lanes import Lanes, exponent_from_low_bits, if_above, multiply_add
 
 _LOG2_E = 1 / math.log(2)
 _LOG2_E_SHORTFALL = 1.4109200603052237e-17  # as a share of it
 # Adding 1.5 * 2⁵² rounds to a whole number and leaves it in the lowest bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
-_REACH = 1020.0
-_HUGE = 2.0**_REACH
+_REACH = 700.0
 # A polynomial fitted to (2ʳ − 1) / r between −½ and ½, lowest power first.
 _FIT = (
     0.6931471805599453,
@@ -29,7 +28,8 @@ _FIT = (
 
 @inlined
 def clip(x: Lanes, low: float, high: float) -> Lanes:
-    return if_above(x, high, high, if_above(low, x, low, x))
+    x = if_above(low, x, low, x)
+    return if_above(x, high, high, x)
 
 
 @inlined
@@ -51,10 +51,9 @@ def _fitted(r: Lanes) -> Lanes:
 @inlined
 def exp_plus(x: Lanes, constant: float, factor: float = 1.0) -> Lanes:
     """exp(factor x) + constant, accurate near x = 0 even when the constant is −1. It never overflows."""
+    x = clip(x, -_REACH / abs(factor), _REACH / abs(factor))
     # exp(factor x) = 2ᵏ 2ʳ, for a whole k and a small r.
     rounded = multiply_add(x, factor * _LOG2_E, _ROUNDER)
-    minus_k = _ROUNDER - rounded
-    r = multiply_add(x, factor * _LOG2_E, minus_k)
+    r = multiply_add(x, factor * _LOG2_E, _ROUNDER - rounded)
     scale = exponent_from_low_bits(rounded) * multiply_add(x, factor * _LOG2_E_SHORTFALL, 1.0)
-    near = multiply_add(scale * r, _fitted(r), scale + constant)
-    return if_above(magnitude(minus_k), _REACH, if_above(minus_k, 0.0, constant, _HUGE), near)
+    return multiply_add(scale * r, _fitted(r), scale + constant)

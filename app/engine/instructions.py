@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_cast, models, overload, register_model
 
-LANES = 8  # in a register
-SEED_REGISTERS = 4  # one alone would spend most of its time waiting for its last result
+LANES = 8  # in a group, which this module calls a register
+# With AVX-512 the processor has room for 32 groups; with AVX2 or NEON, for 8. This never changes a result.
+ROOMY = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features())
+SEED_REGISTERS = 4 if ROOMY else 2  # one alone would spend most of its time waiting for its last result
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 INDEX = ir.IntType(32)
 INLINE = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -28,11 +31,21 @@ class Eight(NamedTuple):
     stride: int
 
 
+class Flat(NamedTuple):
+    """A position counted in single numbers, for one group of any array."""
+
+    at: int
+
+
 _COUNTS: dict[object, int] = {Four: 4, Eight: 8}
 
 
+def _class_of(position: Any) -> Any:
+    return getattr(position, "instance_class", None)
+
+
 def _count(position: Any) -> int:
-    return _COUNTS.get(getattr(position, "instance_class", None), 1)
+    return _COUNTS.get(_class_of(position), 1)
 
 
 @overload(operator.add, jit_options=INLINE, strict=False)  # type: ignore[untyped-decorator]
@@ -78,6 +91,8 @@ def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
 def _addresses(context: Any, builder: Any, array: Any, position: Any, kinds: Any) -> list[Any]:
     """For each position in turn, one address, or one for each register of seeds."""
     data = context.make_array(kinds[0])(context, builder, array).data
+    if _class_of(kinds[1]) is Flat:
+        return [builder.gep(data, [builder.extract_value(position, 0)])]
     width = _registers(kinds[0])
     if holds_seeds(kinds[0]):
         data = builder.bitcast(data, VECTOR.as_pointer())
@@ -131,7 +146,7 @@ def instruction(*parameters: str, result: Any = "lanes", joins: bool = False) ->
         def signature_for(_context: Any, *given: Any) -> Any:
             registers = [_registers(kind) for kind in given]
             if parameters[0] == "address":
-                registers[0] *= registers[1]
+                registers[0] = 1 if _class_of(given[1]) is Flat else registers[0] * registers[1]
             returned = LanesType(1 if joins else max(registers)) if result == "lanes" else result
             return returned(types.StarArgTuple.from_types(given)), generate
 

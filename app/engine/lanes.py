@@ -5,7 +5,7 @@ eight neurons at once in ordinary arithmetic, and adds in the same order on ever
 A plain number beside a `Lanes` stands for copies of itself. Positions are flat and unchecked.
 
 The same code can work on more at once. Loading from `Four` or `Eight` positions gives that many groups of eight,
-and an array from `seed_zeros` has at each position one number for each of 32 runs.
+and an array from `seed_zeros` has at each position a number for each of 16 or 32 runs.
 """
 
 from functools import reduce
@@ -18,12 +18,14 @@ from numba import types
 from app.engine.arrays import Floats
 from app.engine.instructions import INDEX, SEED_REGISTERS, VECTOR, broadcast, call, instruction
 from app.engine.instructions import LANES as LANES
+from app.engine.instructions import ROOMY as ROOMY
 from app.engine.instructions import Eight as Eight
+from app.engine.instructions import Flat as Flat
 from app.engine.instructions import Four as Four
 
 SEEDS = SEED_REGISTERS * LANES
 type Lanes = Any
-type Position = Any  # a number, `Four` or `Eight`
+type Position = Any  # a number, `Four`, `Eight` or `Flat`
 
 _BITS = ir.VectorType(ir.IntType(64), LANES)
 _LANE_NUMBERS = ir.Constant(_BITS, list(range(LANES)))
@@ -107,10 +109,15 @@ def if_above(builder: Any, value: Any, limit: Any, then: Any, otherwise: Any) ->
 
 @instruction("lanes", "lanes", joins=True)
 def larger_size(builder: Any, size: Any, values: Any) -> Any:
-    """max(size, |value|) over all groups, lane by lane. NaN beats every number."""
-    magnitudes = [*(call(builder, "fabs.v8f64", VECTOR, value) for value in values), *size]
-    bits = [builder.bitcast(magnitude, _BITS) for magnitude in magnitudes]
-    return builder.bitcast(reduce(lambda a, b: call(builder, "smax.v8i64", _BITS, a, b), bits), VECTOR)
+    """max(size, |value|) over all groups, lane by lane, rounded down to six digits. NaN beats every number.
+
+    Only each number's upper half is compared, which any processor can do at once.
+    """
+    halves = ir.VectorType(INDEX, 2 * LANES)
+    upper = ir.Constant(_BITS, [0x7FFFFFFF << 32] * LANES)
+    sizes = [*(builder.and_(builder.bitcast(value, _BITS), upper) for value in values), *size]
+    words = [builder.bitcast(it, halves) for it in sizes]
+    return builder.bitcast(reduce(lambda a, b: call(builder, "smax.v16i32", halves, a, b), words), VECTOR)
 
 
 @instruction("lanes", "lanes", result=types.boolean)

@@ -13,7 +13,7 @@ from app.engine.stopping import StopRules
 def advance_together(runs: Sequence[Run], until_epoch: int = MAX_EPOCH, rules: StopRules = NO_RULES) -> list[Outcome]:
     """What `Run.advance` does to each of these runs, to the bit.
 
-    Runs that share one model and one `Examples` are trained 32 at a time, where that is possible and quicker.
+    Runs that share one model and one `Examples` are trained side by side, where that is possible and quicker.
     """
     outcomes: dict[Run, Outcome] = {}
     alike = defaultdict(list)

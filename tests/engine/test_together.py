@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from app.engine import together
+from app.engine.lanes import SEEDS
 from app.engine.layered import flock
 from app.engine.run import NO_RULES, Run
 from app.engine.stopping import StopRules
@@ -53,7 +54,7 @@ def assert_as_alone(flocked, lone, until_epoch, rules=NO_RULES):
     ids=str,
 )
 def test_a_run_has_the_same_bits_in_a_flock_as_alone(flights, recipe):
-    flocked, lone = runs_of(40, **recipe)
+    flocked, lone = runs_of(SEEDS + 8, **recipe)
     for until_epoch in (3, 11):
         assert_as_alone(flocked, lone, until_epoch)
     assert len(flights) == 4

@@ -36,7 +36,7 @@ def can_flock(run: Run) -> bool:
 
 def fewest_worth_flocking(run: Run) -> float:
     """A flock's step takes about as long as this many lone steps. The formula is fitted to timings."""
-    return max(5.0, (1.3 if _batch_rows(run) < 4 else 1.75) * math.sqrt(run.model.size))
+    return SEEDS * max(0.15, (0.042 if _batch_rows(run) < 4 else 0.055) * math.sqrt(run.model.size))
 
 
 class Flight:

@@ -1,4 +1,4 @@
-"""Backpropagation for 32 runs at once, one in each lane. The rule and the closing of an epoch are a lone run's."""
+"""Backpropagation for many runs at once, one in each lane. The rule and the closing of an epoch are a lone run's."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from app.engine.lanes import SEEDS, same, spread, store
 from app.engine.layered.backpropagation import backpropagate
 from app.engine.layered.forward import forward, present, row_loss
 from app.engine.layered.machine import Machine
-from app.engine.loop import WEIGHT_CEILING, Ending, Lesson, Plan, Rows, close_epoch
+from app.engine.layered.update import SOUND
+from app.engine.loop import Ending, Lesson, Plan, Rows, close_epoch
 from app.engine.randomness import branch, shuffle
 
 FLYING, EMPTY = -1, -2  # a lane holds one of these, or the `Ending` of its run
@@ -50,7 +51,7 @@ def _drop_diverged(flock: Flock) -> None:
     for lane in range(SEEDS):
         sound = True
         for at in range(lane, net.weights.size, SEEDS):
-            if not (abs(net.weights.flat[at]) <= WEIGHT_CEILING and abs(net.descents.flat[at]) <= WEIGHT_CEILING):
+            if not (abs(net.weights.flat[at]) <= SOUND and abs(net.descents.flat[at]) <= SOUND):
                 sound = False
         if not sound:
             if flock.status[lane] == FLYING:

@@ -4,11 +4,11 @@ from app.engine.arrays import Floats
 from app.engine.compiling import inlined, kernel
 from app.engine.counting import few
 from app.engine.exponential import exp_plus
-from app.engine.lanes import LANES, Lanes, first_lane, if_above, load, load_first, log, same, spread, store, store_first
+from app.engine.lanes import LANES, Flat, Lanes, first_lane, if_above, load, load_first, log, same, spread, store
 from app.engine.layered.activations import activate
 from app.engine.layered.layout import BLOCK, Layer, layer_at
-from app.engine.layered.machine import Activation, Loss, Machine, abreast, alone_or_flock
-from app.engine.layered.sums import layer_total, weighed_by_fours, weighted_sum
+from app.engine.layered.machine import Activation, Loss, Machine, abreast, alone_or_flock, runs_in
+from app.engine.layered.sums import layer_total, weighed_ahead, weighted_sum
 from app.engine.loop import Rows
 
 LEAST_PROBABILITY = 2.0**-52
@@ -50,21 +50,20 @@ def _softmax(net: Machine, layer: Layer, row_at: int) -> None:
 
 @inlined
 def forward(net: Machine, count: int) -> None:
-    depth = len(net.layers)
+    depth, runs = len(net.layers), runs_in(net)
     for index in range(depth):
         layer = layer_at(net.layers, index)
         kind = net.neurons.output if index == depth - 1 else net.neurons.hidden
-        weighed = weighed_by_fours(net, layer, count)
-        for j in few(0, layer.size, abreast(net)):
+        weighed = weighed_ahead(net, layer, count)
+        for j in few(0, layer.size * runs, LANES):
+            alive = load(net.alive, Flat(layer.at * runs + j))
             for place in range(count):
-                row_at, weights_at = place * net.row_slots, layer.weights_at + j * layer.sources
-                at = row_at + layer.at + j
-                if weighed:
-                    sums = load(net.nets, at)
-                else:
-                    sums = weighted_sum(net, weights_at, row_at + layer.sources_at, layer.sources)
-                    store(net.nets, at, sums)
-                store(net.outputs, at, activate(kind, sums, net.neurons, load(net.alive, layer.at + j)))
+                row_at = place * net.row_slots
+                at = Flat((row_at + layer.at) * runs + j)
+                if not weighed:
+                    w, x = layer.weights_at + j * layer.sources, row_at + layer.sources_at
+                    store(net.nets, row_at + layer.at + j, weighted_sum(net, w, x, layer.sources))
+                store(net.outputs, at, activate(kind, load(net.nets, at), net.neurons, alive))
     if net.neurons.output == Activation.SOFTMAX:
         for place in range(count):
             _softmax(net, output_layer(net), place * net.row_slots)
@@ -88,6 +87,12 @@ def row_loss(net: Machine, targets: Floats, row: int, place: int) -> Lanes:
     return neurons.loss_factor * layer_total(net.terms, 0, layer.size)
 
 
+@inlined
+def _copy_layer(activity: Floats, row_at: int, layer: Layer, table: Floats, to: int) -> None:
+    for j in few(0, layer.size, 1):
+        table.flat[to + j] = activity.flat[row_at + layer.at + j]
+
+
 @kernel
 def measure(net: Machine, rows: Rows, first: int, last: int) -> float:
     layer = output_layer(net)
@@ -99,9 +104,7 @@ def measure(net: Machine, rows: Rows, first: int, last: int) -> float:
         forward(net, count)
         for place in range(count):
             loss += row_loss(net, rows.targets, start + place, place)
-            for j in few(0, layer.size, LANES):
-                y = load(net.outputs, place * net.row_slots + layer.at + j)
-                store_first(rows.answers, (start + place) * layer.size + j, layer.size - j, y)
+            _copy_layer(net.outputs, place * net.row_slots, layer, rows.answers, (start + place) * layer.size)
     return float(first_lane(loss))
 
 
@@ -124,8 +127,6 @@ def record(net: Machine, inputs: Floats, first_layer: int, nets: Floats, outputs
             to = (start + place) * width
             for index in range(first_layer, len(net.layers)):
                 layer = layer_at(net.layers, index)
-                for j in few(0, layer.size, LANES):
-                    at = place * net.row_slots + layer.at + j
-                    store_first(nets, to + j, layer.size - j, load(net.nets, at))
-                    store_first(outputs, to + j, layer.size - j, load(net.outputs, at))
+                _copy_layer(net.nets, place * net.row_slots, layer, nets, to)
+                _copy_layer(net.outputs, place * net.row_slots, layer, outputs, to)
                 to += layer.size

@@ -15,7 +15,7 @@ from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.compiling import inlined
 from app.engine.lanes import LANES
 
-BLOCK = 16  # rows that go through the network together
+BLOCK = 32  # rows that go through the network together
 
 
 class Layer(NamedTuple):

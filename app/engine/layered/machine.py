@@ -8,7 +8,8 @@ import numpy as np
 from numba.extending import overload
 
 from app.engine.arrays import Floats, Integers
-from app.engine.instructions import INLINE, LANES, holds_seeds
+from app.engine.instructions import INLINE, holds_seeds
+from app.engine.lanes import LANES, SEEDS
 
 
 class Activation(IntEnum):
@@ -112,3 +113,5 @@ def alone_or_flock(alone: Callable[..., Any], flock: Callable[..., Any]) -> Call
 
 # How many neurons a `Lanes` holds.
 abreast = alone_or_flock(lambda net: LANES, lambda net: 1)
+# How many numbers its arrays have for each neuron or weight.
+runs_in = alone_or_flock(lambda net: 1, lambda net: SEEDS)

@@ -9,6 +9,7 @@ from app.engine.compiling import inlined
 from app.engine.counting import few
 from app.engine.lanes import (
     LANES,
+    ROOMY,
     Eight,
     Four,
     Lanes,
@@ -53,14 +54,34 @@ def weighted_sum(net: Machine, w: Position, x: Position, count: int) -> Lanes:
     return (a + b) + (c + d)
 
 
+@inlined
+def _every_fourth(net: Machine, w: Position, x: Position, count: int, first: int) -> Lanes:
+    total = same(0.0)
+    for i in few(first, count, 4):
+        total = multiply_add(load(net.weights, w + i * abreast(net)), spread(net.outputs, x + i), total)
+    return total
+
+
+@inlined
+def _weigh_four(net: Machine, at: Position, w: Position, x: Position, count: int) -> None:
+    if ROOMY:
+        store(net.nets, at, weighted_sum(net, w, x, count))
+        return
+    # Sixteen running sums would not fit in the registers, so they take turns. The outputs are not yet in use.
+    store(net.nets, at, _every_fourth(net, w, x, count, 0))
+    store(net.nets, at, _every_fourth(net, w, x, count, 1) + load(net.nets, at))
+    store(net.outputs, at, _every_fourth(net, w, x, count, 2))
+    store(net.nets, at, _every_fourth(net, w, x, count, 3) + load(net.outputs, at) + load(net.nets, at))
+
+
 def _weigh_by_fours(net: Machine, layer: Layer, count: int) -> bool:
     """Fill in the layer's nets four rows or four groups at a time, which saves loads. False if there are too few."""
     if count >= 4:
         for j in few(0, layer.size, LANES):
             for place in few(0, count, 4):
                 rows: Position = Four(min(place, count - 4) * net.row_slots, net.row_slots)  # the last may overlap
-                sums = weighted_sum(net, layer.weights_at + j * layer.sources, rows + layer.sources_at, layer.sources)
-                store(net.nets, rows + (layer.at + j), sums)
+                weights = layer.weights_at + j * layer.sources
+                _weigh_four(net, rows + (layer.at + j), weights, rows + layer.sources_at, layer.sources)
         return True
     last = (layer.size - 1) // LANES * LANES - 3 * LANES
     if count > 1 or last < 0:
@@ -68,11 +89,19 @@ def _weigh_by_fours(net: Machine, layer: Layer, count: int) -> bool:
     for first in few(0, layer.size, 4 * LANES):
         j = min(first, last)
         groups = Four(layer.weights_at + j * layer.sources, LANES * layer.sources)
-        store(net.nets, Four(layer.at + j, LANES), weighted_sum(net, groups, layer.sources_at, layer.sources))
+        _weigh_four(net, Four(layer.at + j, LANES), groups, layer.sources_at, layer.sources)
     return True
 
 
-weighed_by_fours = alone_or_flock(_weigh_by_fours, lambda net, layer, count: False)
+def _weigh_flock(net: Machine, layer: Layer, count: int) -> bool:
+    for row_at in few(0, count * net.row_slots, net.row_slots):
+        for j in few(0, layer.size, 1):
+            sums = weighted_sum(net, layer.weights_at + j * layer.sources, row_at + layer.sources_at, layer.sources)
+            store(net.nets, row_at + layer.at + j, sums)
+    return True
+
+
+weighed_ahead = alone_or_flock(_weigh_by_fours, _weigh_flock)
 _column = alone_or_flock(
     lambda net, at: load_each(net.weights, Eight(at, LANES)), lambda net, at: load(net.weights, at)
 )
@@ -126,14 +155,17 @@ def _gather(net: Machine, w: Position, delta: int, x: Position, count: int, shar
     store(net.descents, w, descent * share)
 
 
-def _gather_by_eights(net: Machine, layer: Layer, j: int, count: int, share: float, opening: bool) -> int:
-    for source in few(0, layer.sources - 7, 8):
-        weights = Eight(layer.weights_at + j * layer.sources + source * LANES, LANES)
-        _gather(net, weights, layer.at + j, Eight(layer.sources_at + source, 1), count, share, opening)
-    return layer.sources // 8 * 8
+_Sources, _AT_ONCE = (Eight, 8) if ROOMY else (Four, 4)
 
 
-_sources_gathered = alone_or_flock(_gather_by_eights, lambda net, layer, j, count, share, opening: 0)
+def _gather_several(net: Machine, layer: Layer, j: int, count: int, share: float, opening: bool) -> int:
+    for source in few(0, layer.sources - _AT_ONCE + 1, _AT_ONCE):
+        weights = _Sources(layer.weights_at + j * layer.sources + source * LANES, LANES)
+        _gather(net, weights, layer.at + j, _Sources(layer.sources_at + source, 1), count, share, opening)
+    return layer.sources // _AT_ONCE * _AT_ONCE
+
+
+_sources_gathered = alone_or_flock(_gather_several, lambda net, layer, j, count, share, opening: 0)
 
 
 @inlined

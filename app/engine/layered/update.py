@@ -24,6 +24,8 @@ from app.engine.layered.sums import gather_descents
 from app.engine.loop import WEIGHT_CEILING
 from app.engine.randomness import branch, draw_normal
 
+SOUND = WEIGHT_CEILING * (1 - 1e-6)  # allows for the rounding in `larger_size`
+
 
 @inlined
 def _draw_noise(net: Machine, index: int, layer: Layer, step: int) -> None:
@@ -82,12 +84,13 @@ def _shift(net: Machine, at: Position, pull: Lanes, source: Position, gathered: 
 def _descend(net: Machine, index: int, gathered: bool, remembers: bool) -> Lanes:
     layer, rate, apart = layer_at(net.layers, index), net.rates[index], abreast(net)
     largest, at, end = same(0.0), layer.weights_at, layer.sources_at + layer.sources
+    fours_end = end - (layer.sources & 3) if apart > 1 else layer.sources_at  # a flock fills the registers already
     for j in few(0, layer.size, apart):
         pull = same(rate) if gathered else rate * load(net.deltas, layer.at + j)
-        for source in few(layer.sources_at, end - 3, 4):
+        for source in few(layer.sources_at, fours_end, 4):
             largest = larger_size(largest, _shift(net, Four(at, apart), pull, Four(source, 1), gathered, remembers))
             at += 4 * apart
-        for source in few(end - (layer.sources & 3), end, 1):
+        for source in few(fours_end, end, 1):
             largest = larger_size(largest, _shift(net, at, pull, source, gathered, remembers))
             at += apart
     return largest
@@ -101,7 +104,7 @@ def _apply(net: Machine, index: int, step: int, gathered: bool, remembers: bool)
         largest = _descend(net, index, gathered, True)
     else:
         largest = _descend(net, index, gathered, False)
-    return bool(all_within(largest, WEIGHT_CEILING))
+    return bool(all_within(largest, SOUND))
 
 
 @inlined
@@ -130,4 +133,4 @@ def apply_changes(net: Machine, step: int) -> bool:
     largest = same(0.0)
     for at in range(0, len(net.weights), LANES):
         largest = larger_size(largest, move(net, at, load(net.changes, at)))
-    return bool(all_within(largest, WEIGHT_CEILING))
+    return bool(all_within(largest, SOUND))

@@ -9,7 +9,7 @@ from app.engine.arithmetic.terms import HALF, Term, cases, compare, exp, quantit
 from app.engine.arrays import Arrays, Floats, Integers
 from app.engine.compiling import inlined
 from app.engine.exponential import exp_plus
-from app.engine.lanes import LANES, Lanes, if_above, larger_size, load, multiply_add, spread, store
+from app.engine.lanes import LANES, Lanes, if_above, load, magnitude, multiply_add, spread, store
 from app.engine.loop import Lesson, Loop, Rows, compile_loop
 from app.engine.messages import Message, Refusal, _
 from app.engine.model import Lesions, Task
@@ -45,11 +45,11 @@ class Map(NamedTuple):
 @inlined
 def _grid_gaps(net: Map, winner: int, first: int) -> Lanes:
     width = net.places.shape[1]
-    across = larger_size(0.0, load(net.places, first) - spread(net.places, winner))
+    across = magnitude(load(net.places, first) - spread(net.places, winner))
     across = if_above(across, net.around / 2, net.around - across, across)
     down = load(net.places, width + first) - spread(net.places, width + winner)
     if net.neighbourhood == BOX:
-        return larger_size(across * across, down * down)
+        return if_above(across, magnitude(down), across * across, down * down)
     return across * across + down * down
 
 
