@@ -1,5 +1,6 @@
 """Random numbers as a pure function of (seed, purpose, counter), so that any step can be replayed."""
 
+import math
 from enum import IntEnum
 from typing import Any
 
@@ -11,6 +12,8 @@ from app.engine.compiling import inlined
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31)
+_MULTIPLIERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 class Purpose(IntEnum):
@@ -35,9 +38,9 @@ class Purpose(IntEnum):
 @inlined
 def _scramble(bits: Any) -> Any:
     """SplitMix64's mixing function."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    bits = (bits ^ (bits >> _SHIFTS[0])) * _MULTIPLIERS[0]
+    bits = (bits ^ (bits >> _SHIFTS[1])) * _MULTIPLIERS[1]
+    return bits ^ (bits >> _SHIFTS[2])
 
 
 @inlined
@@ -68,15 +71,18 @@ def shuffle(order: Integers, stream: Any) -> None:
 
 
 def stream_for(seed: int, *purpose: int) -> np.uint64:
-    stream = np.array([seed], dtype=np.uint64)
-    for part in purpose:
-        stream = branch(stream, np.array([part]))
-    return np.uint64(stream[0])
+    stream = np.uint64(seed)
+    with np.errstate(over="ignore"):  # the arithmetic is meant to wrap round
+        for part in purpose:
+            stream = branch(stream, part)
+    return stream
 
 
 def uniform(stream: np.uint64, *shape: int) -> Floats:
-    return np.reshape(draw(stream, np.arange(np.prod(shape))), shape)
+    draws: Floats = draw(stream, np.arange(math.prod(shape)))
+    return draws.reshape(shape)
 
 
 def normal(stream: np.uint64, *shape: int) -> Floats:
-    return np.reshape(draw_normal(stream, np.arange(np.prod(shape))), shape)
+    draws: Floats = draw_normal(stream, np.arange(math.prod(shape)))
+    return draws.reshape(shape)

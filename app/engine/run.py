@@ -101,11 +101,11 @@ class Run:
 
     @property
     def step(self) -> int:
-        return int(self.clock["step"])
+        return int(self._clocks["step"][0])
 
     @property
     def epoch(self) -> int:
-        return int(self.clock["epoch"])
+        return int(self._clocks["epoch"][0])
 
     @property
     def weights(self) -> Arrays:

@@ -1,5 +1,6 @@
 """The multilayer perceptron."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -112,7 +113,7 @@ class Mlp(Descending[MlpSettings]):
     def output_range(self) -> tuple[float, float] | None:
         return (0.0, np.inf) if self.settings.output_activation == "relu" else super().output_range
 
-    @property
+    @cached_property
     def neurons(self) -> Neurons:
         settings = self.settings
         return Neurons(
@@ -124,7 +125,7 @@ class Mlp(Descending[MlpSettings]):
             loss_factor=0.5 if settings.loss == "half_squared" else 1.0,
         )
 
-    @property
+    @cached_property
     def learning(self) -> Learning:
         settings = self.settings
         return Learning(

@@ -214,7 +214,8 @@ class Layered[L: LayeredSettings](Model[L]):
         learning = self.learning
         refined = learning.l1 or learning.l2 or learning.noise or learning.limit < np.inf or self.past_momentum
         plain = learning.optimizer == Optimizer.SGD and self.trains_biases and not (refined or masks)
-        nets, outputs, blames, deltas = np.split(zeros(4 * BLOCK * layout.row_slots), 4)
+        activity = zeros(4 * BLOCK * layout.row_slots)
+        nets, outputs, blames, deltas = activity.reshape(4, -1, *activity.shape[1:])
         for layer in layout.layers:
             outputs[layer.sources_at :: layout.row_slots] = 1
         return Machine(

@@ -1,5 +1,6 @@
 """First weights."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -28,27 +29,29 @@ Initialiser = Annotated[
 ]
 
 
-def _layer(kind: str, draws: Floats, input_reach: Floats, threshold: bool) -> Floats:
-    """A row for each neuron: its weights, then its bias. `draws` are uniform in [0, 1)."""
+def _layer(kind: str, draws: Floats, inputs: Floats | None, threshold: bool) -> Floats:
+    """A row for each neuron: its weights, then its bias. `draws` are uniform in [0, 1); only layer 1 has `inputs`."""
     neurons, sources = len(draws), draws.shape[1] - 1
     centred = 2 * draws - 1
-    starts: dict[str, Floats] = {
-        "glorot": centred * np.sqrt(6 / (sources + neurons)),
-        "he": centred * np.sqrt(6 / sources),
-        "working_range": centred / np.append(input_reach, 1) / np.abs(centred).sum(axis=1, keepdims=True),
-        "small": centred / 2,
-        "unit": draws * np.append(np.ones(sources), -1 if threshold else 1),
-        "zeros": np.zeros_like(draws),
-    }
-    return starts[kind]
+    match kind:
+        case "glorot":
+            return centred * math.sqrt(6 / (sources + neurons))
+        case "he":
+            return centred * math.sqrt(6 / sources)
+        case "working_range":
+            reach = 1 if inputs is None else np.append(np.maximum(np.abs(inputs).max(axis=0), 1), 1)
+            return np.asarray(centred / reach / np.abs(centred).sum(axis=1, keepdims=True))
+        case "small":
+            return centred / 2
+        case "unit":
+            return draws * np.append(np.ones(sources), -1 if threshold else 1)
+    return np.zeros_like(draws)
 
 
 def first_weights(kind: str, sizes: tuple[int, ...], seed: int, inputs: Floats, threshold: bool) -> Arrays:
     weights = {}
     for number, (sources, neurons) in enumerate(pairwise(sizes), 1):
         draws = uniform(stream_for(seed, Purpose.FIRST_WEIGHTS, number), neurons, sources + 1)
-        reads_data = number == 1 and kind == "working_range"
-        reach = np.maximum(np.abs(inputs).max(axis=0), 1) if reads_data else np.ones(sources)
-        layer = _layer(kind, draws, reach, threshold)
+        layer = _layer(kind, draws, inputs if number == 1 else None, threshold)
         weights[f"W{number}"], weights[f"b{number}"] = layer[:, :-1], layer[:, -1]
     return weights
