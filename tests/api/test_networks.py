@@ -150,7 +150,7 @@ def test_a_fork_keeps_inline_data_when_its_parent_is_deleted(api):
     assert api.create(model="adaline", dataset=fork["dataset"])["dataset"] == fork["dataset"]
     for left in api.call("GET", "/networks"):
         api.call("DELETE", f"/networks/{left['id']}")
-    assert api.request("POST", "/networks", {"model": "adaline", "dataset": fork["dataset"]}).status_code == 422
+    assert api.request("POST", "/networks", {"model": "adaline", "dataset": fork["dataset"]}).status_code == 404
 
 
 def test_a_cut_neuron_is_silent_and_a_frozen_link_holds(api):

@@ -123,7 +123,7 @@ def test_an_output_that_overflows_is_refused(api):
         (b'{"model": }', "application/json", 422, "character 10"),
         (b"[]", "application/json", 422, "object"),
         (b"\xff\xfe\xfd", "application/json", 400, "could not be read"),
-        (b"[" * 100_000, "application/json", 400, "could not be read"),
+        (b"[" * 100_000, "application/json", 422, "32 levels"),
         (b'{"model": "mlp", "dataset": "xor"}', "application/x-www-form-urlencoded", 422, "Content-Type"),
     ],
     ids=["broken", "list", "binary", "deep", "curl's default type"],

@@ -16,9 +16,9 @@ def stored(api, rows, **more):
     return api.call("POST", "/datasets/from-rows", {"rows": rows, **more})["id"]
 
 
-def refusal(api, network, action, **body):
+def refusal(api, network, action, status=422, **body):
     answer = api.request("POST", f"/networks/{network['id']}/{action}", body)
-    assert answer.status_code == 422
+    assert answer.status_code == status
     return answer.json()["detail"]
 
 
@@ -72,7 +72,7 @@ def test_test_data_must_be_given_once_and_be_ones_own(api):
     network = api.create(model="mlp", dataset="xor")
     assert "either dataset" in refusal(api, network, "test")
     assert "either dataset" in refusal(api, network, "test", dataset="xor", rows=[[0, 1]])
-    assert "one of your sets" in refusal(api, network, "test", dataset=stored(Api(api.client), [[0, 1], [1, 1]]))
+    assert "one of your sets" in refusal(api, network, "test", 404, dataset=stored(Api(api.client), [[0, 1], [1, 1]]))
     assert "time series" in refusal(api, network, "forecast")
 
 

@@ -101,7 +101,7 @@ def test_names_and_labels_stay_text(api):
     page = shown(api, path, tab="test")
     assert (page.h1.text, [row[-1] for row in cells(page, "classes")[1:5]]) == ("<b>=1+1", data["targets"])
     book = CalamineWorkbook.from_filelike(io.BytesIO(api.request("GET", f"{path}/export?table=classes").content))
-    assert [row[-1] for row in book.get_sheet_by_index(0).to_python()[1:5]] == data["targets"]
+    assert [row[-1] for row in book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1:5]] == data["targets"]
 
 
 def test_a_long_table_is_paged_but_downloads_whole(api):

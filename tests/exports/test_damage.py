@@ -114,10 +114,10 @@ def test_other_files_are_refused(api, content):
 @pytest.mark.parametrize(
     ("field", "value", "named"),
     [
-        ("changes", lambda: [0] * 3_000_000, "more than 3000000 items"),
+        ("changes", lambda: [0] * 5_000_000, "five million items"),
         ("stop", lambda: dict.fromkeys(map(str, range(20_001)), 0), "more than 20000 fields"),
         ("changes", lambda: [{"step": 0, "epoch": 0}] * 2001, "at most 2000 items"),
-        ("first_settings", lambda: {"hidden": json.loads("[" * 300 + "]" * 300)}, "hidden[0]"),
+        ("first_settings", lambda: {"hidden": json.loads("[" * 300 + "]" * 300)}, "32 levels"),
     ],
 )
 def test_a_file_past_a_limit_is_told_which(api, field, value, named):

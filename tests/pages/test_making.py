@@ -68,7 +68,7 @@ def test_odd_labels_stay_as_they_were(api, browser):
 
 def test_another_workspaces_set_cannot_be_opened(api):
     stored = api.call("POST", "/datasets/from-rows", {"rows": [[1, 2], [3, 4]]})
-    assert api.client.get(f"/make/cells?data={stored['id']}").status_code == 422
+    assert api.client.get(f"/make/cells?data={stored['id']}").status_code == 404
 
 
 def test_the_network_settles_how_a_test_file_reads_but_never_mends_it(api, browser):

@@ -43,7 +43,7 @@ def _names(row: Row, width: int, uncut: str) -> list[str] | None:
     if COMMENT.match(names[0]) and not (len(names) == width and names[0] in ("#", "%")):
         names[0] = names[0].lstrip("#%/` ")
         names = names[1:] if uncut and not names[0] else names
-        return names if len(names) == width > 1 and not names[0].endswith(":") else None
+        return names if len(names) == width > 1 and not any(name.endswith(":") for name in names) else None
     if uncut and len(names) > width:
         ways = (list(map(tidy, split_on_spaces(uncut, "wide_spaces"))), _rejoined(names))
         # A handout's table has columns left blank for the answers.

@@ -44,7 +44,7 @@ def _layer(kind: str, draws: Floats, inputs: Floats | None, threshold: bool) -> 
         case "small":
             return centred / 2
         case "unit":
-            return draws * np.append(np.ones(sources), -1 if threshold else 1)
+            return np.asarray(draws * np.append(np.ones(sources), -1 if threshold else 1))
     return np.zeros_like(draws)
 
 
