@@ -10,6 +10,7 @@ let held = null;
 let typedIn = null;
 let changed = null;
 let changedAt = 0;
+let focusedOn = null; // the text of the field that has the focus, as last seen
 
 function act(control) {
   const value = control.type === "checkbox" ? control.checked : (control.dataset.value ?? control.value);
@@ -65,10 +66,15 @@ function follow(control) {
 document.addEventListener("input", ({ target }) => (typedIn = target.type === "range" ? null : target));
 document.addEventListener("change", ({ target }) => ([typedIn, changed, changedAt] = [null, target, performance.now()]));
 document.addEventListener("focusout", () => (typedIn = changed = null));
+document.addEventListener("focusin", ({ target }) => (focusedOn = target.value));
 
 document.addEventListener("frame", () => {
   const inUse = [held?.type === "range" && held, typedIn, performance.now() - changedAt < ANSWER_MS && changed];
   for (const control of document.querySelectorAll(`:is(${FIELD}):is(${CONTROL})`)) {
     if (!inUse.includes(control)) follow(control);
   }
+  // New text drops the selection, and what is typed next would join the old number instead of replacing it.
+  const field = document.activeElement;
+  if (field?.matches("input[data-select]") && field !== typedIn && field.value !== focusedOn) field.select();
+  focusedOn = field?.value;
 });

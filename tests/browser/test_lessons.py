@@ -73,6 +73,19 @@ def test_a_weight_that_is_still_being_typed_counts_and_a_reset_keeps_the_tick(vi
     says(page, "or", "Certo.")
 
 
+def test_typing_replaces_a_number_that_the_server_has_changed_under_the_focus(visit):
+    page = visit("/lessons/perceptron")
+    page.click("#row")
+    bias = "input[data-part='b1.0']"
+    expect(page.locator(bias)).to_have_value("−0.15")
+    network = page.request.put("/api/lessons/perceptron/parts/rule/network").json()
+    page.focus(bias)
+    page.request.patch(f"/api/networks/{network['id']}", data={"weights": {"b1": [0.5]}})
+    expect(page.locator(bias)).to_have_value("0.50")
+    page.keyboard.type("1")
+    expect(page.locator(bias)).to_have_value("1")
+
+
 def test_an_explorers_knobs_are_judged(visit):
     page = visit("/lessons/neuron")
     page.fill("#excitation", "4")

@@ -27,6 +27,7 @@ from app.web.templating import root_of
 
 router = APIRouter()
 _CATCH_UP_SECONDS = 2.0
+_VIEW_SECONDS = 0.25
 _MOST_WAITING = 100
 _POLICY_VIOLATION = 1008
 
@@ -38,6 +39,7 @@ class Live:
         self._shown = asyncio.Event()
         self._waiting: deque[Message] = deque()
         self._asked = asyncio.Event()
+        self._obeyed = asyncio.Event()
         self._answering = False  # the next frame follows a command, so nothing in it may wait
         self._closed = False
 
@@ -73,6 +75,7 @@ class Live:
             elif self._waiting:
                 await self._carry_out(self._waiting.popleft())
                 self._answering = True
+                self._obeyed.set()
                 self._session.viewer.changed.set()
             else:
                 await self._asked.wait()
@@ -114,6 +117,8 @@ class Live:
 
     async def _frame_after_frame(self) -> None:
         session, viewer = self._session, self._session.viewer
+        with contextlib.suppress(TimeoutError):  # a page first says its view; drawn without it, the panels would flash
+            await asyncio.wait_for(self._obeyed.wait(), _VIEW_SECONDS)
         while not (viewer.deleted or session.go_to):
             began, bench = time.monotonic(), session.bench()
             is_moving = (bench.is_training and not viewer.trouble) or bench.view.is_playing
