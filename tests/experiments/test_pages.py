@@ -159,3 +159,34 @@ def test_a_whisker_stops_short_of_an_outlier():
     plot = BoxPlot.of("", "", ["a"], [[1, 2, 3, 4, 40]])
     assert [plot.x.value_at(it) for it in plot.boxes[0][1:6]] == pytest.approx([1, 2, 3, 4, 4], abs=0.02)
     assert plot.boxes[0].dots
+
+
+def test_each_run_is_plotted_as_the_lab_plots_it(api):
+    path = run(
+        api, {"model": "mlp", "dataset": "double_moon"}, stop={"max_epochs": 5}, repeats=2, vary={"hidden": [2, 5]}
+    )
+    plots = shown(api, path, tab="plots").select("figure")
+    in_the_lab = shown(api, f"/networks/{api.call('POST', f'{path}/trials/3/open')['id']}")
+    assert [it.h2.text[-9:] for it in plots] == ["Run 1 (2)", "Run 2 (2)", "Run 3 (5)", "Run 4 (5)"]
+    assert [it.select_one(".boundary") == in_the_lab.select_one("#plot .boundary") for it in plots] == [0, 0, 1, 0]
+
+
+def test_runs_of_one_pass_are_not_called_failures(api):
+    network = {"model": "art", "dataset": "six_letters", "preset": "silva"}
+    page = shown(api, run(api, network, repeats=1, vary={"vigilance": [0.1, 0.99]}))
+    assert page.select("#success-rate, #table-spread") == []
+    assert len(cells(page, "means")) == 3
+
+
+def test_two_runs_side_by_side_have_the_same_axes(api):
+    path = run(api, stop={"max_epochs": 300}, repeats=1, vary={"learning_rate": [0.0001, 0.5]})
+    one, other, both = (
+        [it.text for it in figure.select("svg text")] for figure in shown(api, path, tab="curves").select("figure")
+    )
+    assert one == other == both != []
+
+
+def test_a_report_takes_runs_from_every_cell_when_not_all_fit(api):
+    path = run(api, stop={"max_epochs": 2}, repeats=12, vary={"hidden": [2, 3]})
+    head = cells(shown(api, f"{path}/report", part="curves"), "curves")[0]
+    assert [int(name.split()[1]) for name in head[1:]] == [1, 2, 3, 4, 5, 13, 14, 15, 16, 17]

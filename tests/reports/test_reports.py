@@ -124,3 +124,11 @@ def test_an_experiment_that_was_cancelled_at_once_says_so(api):
     api.call("PUT", f"/experiments/{made['id']}/notes", {"text": "Too slow."})
     page = api.request("GET", f"/experiments/{made['id']}/report").text
     assert [it for it in ("Cancelled", "0 / 1", "Too slow.") if it not in page] == []
+
+
+def test_in_mid_epoch_the_headline_is_of_the_weights_that_are_printed(api):
+    network = api.post(api.create(model="mlp", dataset="iris", seed=1), "step", count=100)
+    page = report(api, network, "part=outputs")
+    right = int(re.search(r"(\d+) of 150 right", page)[1])
+    assert right / 150 != network["metrics"]["accuracy"]
+    assert float(re.search(r"Accuracy</dt><dd>([\d.]+)%", page)[1]) == pytest.approx(right / 1.5, abs=0.05)

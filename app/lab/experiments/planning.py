@@ -177,7 +177,8 @@ def _cell(
 
 def can_converge(network: Network) -> bool:
     rules = network.rules()
-    return bool(network.model.quiet_epoch) or rules.target_error is not None or rules.min_error_change is not None
+    settles = bool(network.model.quiet_epoch) and rules.max_epochs != 1  # it takes a second epoch to show
+    return settles or rules.target_error is not None or rules.min_error_change is not None
 
 
 def _usual_success(first: Network) -> Success:

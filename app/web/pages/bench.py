@@ -131,7 +131,14 @@ def competes(network: Network) -> bool:
     return isinstance(network.model, Competing)
 
 
-def display_name(name: str, model: str, dataset: str, language: Language) -> str:
+def set_name(dataset: str, language: Language, own_sets: Mapping[str, str] | None = None) -> str:
+    """`own_sets` has the names of the workspace's data sets, by id."""
+    own = (own_sets or {}).get(dataset)
+    return own or language.say(BUILT_IN[dataset].title if dataset in BUILT_IN else _("Own data"))
+
+
+def display_name(
+    name: str, model: str, dataset: str, language: Language, own_sets: Mapping[str, str] | None = None
+) -> str:
     """The user's name for a network or, until they give one, what it is."""
-    data = BUILT_IN[dataset].title if dataset in BUILT_IN else _("Own data")
-    return name or f"{language.say(MODELS[model].title)} · {language.say(data)}"
+    return name or f"{language.say(MODELS[model].title)} · {set_name(dataset, language, own_sets)}"

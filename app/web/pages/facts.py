@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from app.data.built_in import BUILT_IN
 from app.engine.messages import _
 from app.engine.settings import PRESETS
 from app.web.language import Language
+from app.web.pages.bench import set_name
 from app.web.pages.forms import FormField
 from app.web.pages.panels import Setup
 
@@ -37,10 +37,9 @@ class Facts(Setup):
     def groups(self) -> dict[str, list[Fact]]:
         network, language = self.network, self.bench.language
         say, recipe, split = language.say, network.recipe, network.data.split
-        data = BUILT_IN[recipe.dataset.name].title if recipe.dataset.name in BUILT_IN else _("Own data")
         return {
             _("Data"): [
-                Fact(say(_("Data set")), say(data)),
+                Fact(say(_("Data set")), set_name(recipe.dataset.name, language, dict(self.bench.own_sets))),
                 Fact(say(_("Rows")), language.count(len(split.rows))),
                 Fact(say(_("Inputs")), language.count(split.inputs.shape[1])),
                 *(fact_of(field, language) for field in self.data_fields if field.value != []),

@@ -1,5 +1,6 @@
 """Turning figures into HTML: all of them for a new page, then only what has changed."""
 
+import re
 import time
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
@@ -31,10 +32,18 @@ _PACES = {
 }
 _OTHER_PACE = _Pace(0.005, 0.1)
 _FIRST_GUESS = 0.001
+# Users' text is escaped by now, so only our own tags can match.
+_WORDS_IN_BUTTON = re.compile(r'<button class="(link|pictures)"[^>]*>(.*?)</button>', re.DOTALL)
+_CONTROL = re.compile(r'<(select|details|button(?![^>]*class="saver))\b.*?</\1>|<input\b[^>]*>', re.DOTALL)
 
 
 def swap_in(target: str, swap: str, html: str) -> str:
     return f'<hx-partial hx-target="#{target}" hx-swap="{swap}">{html}</hx-partial>'
+
+
+def still(markup: str) -> Markup:
+    """A part of a live page without its controls, other than those that copy and save."""
+    return Markup(_CONTROL.sub("", _WORDS_IN_BUTTON.sub(r'<span class="was-\1">\2</span>', markup)))
 
 
 class _Sent(NamedTuple):

@@ -43,10 +43,11 @@ class Draft:
     earlier: Plan | None
     given: Fields
     language: Language
+    own_sets: tuple[tuple[str, str], ...]
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts(Bench((self.network,), self.language, ""))
+        return Facts(Bench((self.network,), self.language, "", own_sets=self.own_sets))
 
     @cached_property
     def known(self) -> dict[str, Variable]:

@@ -60,7 +60,7 @@ async def experiments(
         request,
         "experiments/index.html",
         rows=[(row, title_of(row.summary, language, set_names)) for row in rows[:_PAGE]],
-        networks=[(it["id"], display_name(it["name"], it["model"], it["dataset"], language)) for it in own],
+        networks=[(it["id"], display_name(it["name"], it["model"], it["dataset"], language, set_names)) for it in own],
         starters=starters,
         offset=offset,
         page=_PAGE,
@@ -78,15 +78,15 @@ async def _draft(lab: Lab, visitor: str | None, given: Fields, language: Languag
     else:
         with refusing("recipe"):
             recipe = NewNetwork.model_validate_json(given.get("recipe", "{}"))
-    return Draft(recipe, await lab.networks.draft(recipe, visitor), earlier, given, language)
+    own_sets = await lab.datasets.names(visitor or "")
+    return Draft(recipe, await lab.networks.draft(recipe, visitor), earlier, given, language, own_sets)
 
 
 @router.get("/new")
 async def new_experiment(request: Request, lab: TheLab, visitor: Visitor, language: Tongue) -> Response:
     draft = await _draft(lab, visitor, request.query_params, language)
     source = {name: request.query_params[name] for name in SOURCES if name in request.query_params}
-    own_sets = await lab.datasets.names(visitor or "")
-    return page(request, "experiments/new.html", draft=draft, source=source, own_sets=own_sets)
+    return page(request, "experiments/new.html", draft=draft, source=source)
 
 
 @router.post("")

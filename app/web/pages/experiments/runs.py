@@ -1,6 +1,7 @@
 """Runs one by one: how each ended, its weights, and its curve."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,13 +35,18 @@ _ENDINGS: dict[StopReason | str, str] = {
 }
 
 
+def _ending(trial: Trial) -> Message:
+    stalled = (trial.stopped_by, trial.status) == ("min_error_change", "stopped")
+    return Message(_("stalled") if stalled else _ENDINGS[trial.stopped_by or trial.status])
+
+
 def runs(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
     figures, success = showing.results.figures, showing.results.success
     judged = any(succeeds(trial, success) for trial in showing.results.trials)
     rows = [
         showing.run_cells(trial.number)
         + [in_units(figure, trial.numbers.get(figure)) for figure in figures]
-        + [Message(_ENDINGS[trial.stopped_by or trial.status]), *[succeeds(trial, success)] * judged]
+        + [_ending(trial), *[succeeds(trial, success)] * judged]
         for trial in trials
     ]
     head = [*showing.run_head, *map(figure_name, figures), _("Stopped by"), *[_("Success")] * judged]
@@ -121,7 +127,13 @@ def curves(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
             if part in parts[number]
         ]
         figures += [RunCurves.of(joined(_("Error"), name), lines)] if lines else []
-    for place, (number, curve) in enumerate(found.items() if len(found) == 2 else ()):
-        own = [drawn_curve(PART_NAMES[it], curve, 1 + at, "line", COLOURS[at]) for at, it in enumerate(parts[number])]
-        figures.insert(place, RunCurves.of(showing.run_name(number), own))
-    return [*figures, _curve_table(showing, found)]
+    pair = {
+        number: [drawn_curve(PART_NAMES[it], curve, 1 + at, "line", COLOURS[at]) for at, it in enumerate(parts[number])]
+        for number, curve in (found.items() if len(found) == 2 else ())
+    }
+    both = [line for lines in pair.values() for line in lines]  # so that the two have the same axes
+    apart = [
+        replace(RunCurves.of(joined(_("Error"), showing.run_name(number)), both), curves=own)
+        for number, own in pair.items()
+    ]
+    return [*apart, *figures, _curve_table(showing, found)]

@@ -9,7 +9,7 @@ from app.engine.messages import _
 from app.figures.scene import Figure
 from app.lab.experiments.trial import Trial, forecasts
 from app.web.pages.bench import competes
-from app.web.pages.experiments import answers, runs, summary
+from app.web.pages.experiments import answers, plots, runs, summary
 from app.web.pages.experiments.showing import Showing, Table
 
 Exhibit = Table | Figure
@@ -23,7 +23,7 @@ class Section:
     suits: Callable[[Showing], bool] = lambda showing: True
 
     def trials(self, showing: Showing) -> Sequence[Trial]:
-        return showing.picked[: self.page] if self.page else showing.results.trials
+        return showing.some(self.page) if self.page else showing.results.trials
 
     def exhibits(self, showing: Showing) -> list[Exhibit]:
         """The macro `exhibits` of experiments/exhibits.html draws them."""
@@ -40,6 +40,7 @@ SECTIONS = {
     "runs": Section(_("Runs"), runs.runs, 200),
     "weights": Section(_("Weights"), runs.weights),
     "curves": Section(_("Curves"), runs.curves),
+    "plots": Section(_("Plots"), plots.plots, 6, lambda showing: bool(plots.plot_of(showing))),
     "groups": Section(_("Groups"), answers.groups, suits=lambda showing: competes(showing.first)),
     "test": Section(_("Test"), answers.answers, suits=lambda showing: not _forecasts(showing)),
     "forecast": Section(_("Forecast"), answers.forecasts, 9, _forecasts),
@@ -55,5 +56,6 @@ def all_tables(showing: Showing) -> list[Table]:
     made = [
         runs.runs(showing, showing.picked) if name == "runs" else section.exhibits(showing)
         for name, section in sections_for(showing).items()
+        if name != "plots"
     ]
     return [it for exhibits in made for it in exhibits if isinstance(it, Table)]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from app.engine.messages import _
-from app.engine.registry import MODELS
 from app.lab.experiments.planning import variables
 from app.web.language import Language
 from app.web.pages.bench import Bench, display_name
@@ -15,15 +14,14 @@ from app.web.pages.facts import Fact, Facts
 def title_of(summary: Mapping[str, Any], language: Language, set_names: Mapping[str, str]) -> str:
     """For an experiment that has no name. `set_names` has the workspace's data sets by id."""
     model, data, known = summary["model"], summary["dataset"], variables(summary["model"])
-    own = f"{language.say(MODELS[model].title)} · {set_names[data]}" if data in set_names else ""
     varied = [language.say(known[name].shown.label) for name in summary["varied"]]
-    return " · ".join([display_name(own, model, data, language), *varied])
+    return " · ".join([display_name("", model, data, language, set_names), *varied])
 
 
 def setup_of(showing: Showing, set_names: Mapping[str, str]) -> dict[str, list[Fact]]:
     """The first cell's, with each value that another cell has in its place."""
     plan, language, say = showing.results.plan, showing.language, showing.language.say
-    data, changed = plan.cells[0].recipe.dataset.name, dict[str, str]()
+    changed = dict[str, str]()
     for name, variable in variables(plan.network.model).items():
         # A default, such as the rate's, may follow from a varied setting.
         found = [cell.settings.get(name) for cell in plan.cells] if variable.place == "settings" else []
@@ -31,9 +29,7 @@ def setup_of(showing: Showing, set_names: Mapping[str, str]) -> dict[str, list[F
         if texts := dict.fromkeys(value_text(variable.shown, it, language) for it in values):
             changed[say(variable.shown.label)] = "; ".join(texts)
     changed[say(_("Seed"))] = "–".join(map(str, dict.fromkeys([plan.seed_of(1), plan.seed_of(plan.repeats)])))
-    if data in set_names:
-        changed[say(_("Data set"))] = set_names[data]
-    groups = Facts(Bench((showing.first,), language, "")).groups
+    groups = Facts(Bench((showing.first,), language, "", own_sets=tuple(set_names.items()))).groups
     if plan.test:
         name = set_names.get(plan.test_id or "") or say(_("Own data"))
         groups[_("Data")].append(Fact(say(_("Test set")), name))

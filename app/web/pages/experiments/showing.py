@@ -93,6 +93,7 @@ class Table(Sheet):
     totals: int = 0  # how many of its last rows sum up the others
     note: Text = ""
     cut: bool = False  # a download has more of it
+    tight: bool = False  # it is printed in smaller type
     naming: int = 1  # how many of its first columns name the row
     span: int = 1  # how many of its last columns each run, or each cell, has
 
@@ -123,6 +124,7 @@ class Showing:
     language: Language
     view: View = field(default_factory=View)
     most_cells: int = 6000  # in a table whose length follows from the data
+    across_cells: bool = False  # where only some runs fit, they are each cell's first, and not the first cells'
 
     @property
     def first(self) -> Network:
@@ -174,6 +176,12 @@ class Showing:
     def picked(self) -> Sequence[Trial]:
         numbers = read_runs(self.view.runs)
         return [trial for trial in self.results.trials if trial.number in numbers or not numbers]
+
+    def some(self, most: int) -> Sequence[Trial]:
+        if not self.across_cells:
+            return self.picked[:most]
+        by_seed = sorted(self.picked, key=lambda trial: (trial.number - 1) % self.results.plan.repeats)
+        return sorted(by_seed[:most], key=lambda trial: trial.number)
 
     @cached_property
     def figure(self) -> Figure:

@@ -33,17 +33,23 @@ def _ended(showing: Showing) -> list[Group]:
     return [cell for cell in showing.results.cells if cell.trials]
 
 
+def _once(showing: Showing) -> bool:
+    """Each cell has one run, so there is no spread to tell of."""
+    return showing.results.plan.repeats == 1
+
+
 def means_table(showing: Showing) -> Table:
     figures = [it for it in showing.results.figures if not it.endswith("variance")]
     judged = [_("Successes"), _("Success (%%)"), _("From (%%)"), _("To (%%)")] if is_judged(showing) else []
+    judged = judged[:1] if _once(showing) else judged
     rows = []
     for cell in _ended(showing):
         rate = cell.rate
-        success = [rate.count, 100 * rate.rate, 100 * rate.low, 100 * rate.high] if judged and rate else []
+        success = [rate.count, 100 * rate.rate, 100 * rate.low, 100 * rate.high][: len(judged)] if rate else []
         means = [in_units(figure, _mean(cell, figure)) for figure in figures]
         rows.append([*showing.cells_for(cell.varied), len(cell.trials), *success, *means])
     head: list[Text] = [*showing.varied_names, _("Runs"), *map(Message, judged), *map(figure_name, figures)]
-    note = _("From and To are the ends of Wilson's 95%% interval for the success rate.") if judged else ""
+    note = _("From and To are the ends of Wilson's 95%% interval for the success rate.") if judged[1:] else ""
     return Table(_("Means of the runs"), head, rows, "means", note=note and Message(note), naming=len(showing.varied))
 
 
@@ -105,7 +111,7 @@ def median_curves(showing: Showing) -> list[Figure]:
             medians.append(Curve("median", showing.cell_name(cell.varied), epochs, median, "line", colour))
             ribbons.append(Curve("band", "", np.r_[epochs, epochs[::-1]], np.r_[lower, upper[::-1]], "line", colour))
             faint = [drawn_curve("", it, 1, "line", BLUE) for it in curves[:_MOST_FAINT] if len(cells) == 1]
-    title = _titled(showing, _("Median error, and the middle half"), len(cells))
+    title = _titled(showing, _("Error") if _once(showing) else _("Median error, and the middle half"), len(cells))
     return [RunCurves.of(title, medians, faint, ribbons)] if medians else []
 
 
@@ -113,7 +119,8 @@ def box_plot(showing: Showing) -> list[Figure]:
     figure = showing.figure
     cells = _some([cell for cell in _ended(showing) if cell.values(figure)], _MOST_BOXES)
     samples = [[in_units(figure, it) or 0 for it in cell.values(figure)] for cell in cells]
-    names, title = [showing.cell_name(cell.varied) for cell in cells], _titled(showing, _("Box plot"), len(cells))
+    names = [showing.cell_name(cell.varied) for cell in cells]
+    title = _titled(showing, figure_name(figure) if _once(showing) else _("Box plot"), len(cells))
     return [BoxPlot.of(title, figure_name(figure), names, samples)] if cells else []
 
 
@@ -138,4 +145,5 @@ def heat_maps(showing: Showing) -> list[Figure]:
 
 def summary(showing: Showing) -> list[Table | Figure]:
     figures = [*heat_maps(showing), *median_curves(showing), *box_plot(showing)]
-    return [*figures, *side_by_side(showing), means_table(showing), spread_table(showing)]
+    spread = [] if _once(showing) else [spread_table(showing)]
+    return [*figures, *side_by_side(showing), means_table(showing), *spread]

@@ -30,9 +30,6 @@ STYLES = (
     "report",
 )
 _FONT = re.compile(r'url\("\.\./(vendor/[\w-]+\.woff2)"\)')
-# Users' text is escaped by now, so only our own tags can match.
-_WORDS_IN_BUTTON = re.compile(r'<button class="(link|pictures)"[^>]*>(.*?)</button>', re.DOTALL)
-_CONTROL = re.compile(r'<(select|details|button(?![^>]*class="saver))\b.*?</\1>|<input\b[^>]*>', re.DOTALL)
 _SAVER = re.compile(r'<button type="button" class="saver.*?</button>')
 
 
@@ -55,11 +52,6 @@ class Document:
     offered: dict[str, str]  # the parts that it could have, and their titles
     parts: list[str]
     written: str = field(default_factory=lambda: f"Soma Lab {version('somalab')} · {datetime.now(UTC):%Y-%m-%d}")
-
-
-def still(markup: str) -> Markup:
-    """A part of a live page without its controls, other than those that copy and save."""
-    return Markup(_CONTROL.sub("", _WORDS_IN_BUTTON.sub(r'<span class="was-\1">\2</span>', markup)))
 
 
 @cache

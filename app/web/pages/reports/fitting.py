@@ -9,6 +9,7 @@ from app.web.pages.experiments.showing import Table
 from app.web.templating import macros_of
 
 _ACROSS, _PADDING = 102, 2  # in digits of a report's tables, on A4
+_TIGHT = 120  # in the smaller type of a table that would only just not fit
 
 
 def cuts(widths: Sequence[int], naming: int, span: int = 1) -> Iterator[slice]:
@@ -38,6 +39,11 @@ def slices(table: Table, digits: int, language: Language) -> Iterator[Table]:
         )
         for at, name in enumerate(table.head)
     ]
+    if _ACROSS < sum(widths) + _PADDING * len(widths) <= _TIGHT:
+        yield replace(table, tight=True)
+        return
     for number, cut in enumerate(cuts(widths, table.naming, table.span)):
         head, *rows = ([*line[: table.naming], *line[cut]] for line in (table.head, *table.rows))
+        body = len(rows) - table.totals
+        rows = [row for at, row in enumerate(rows) if at >= body or any(it is not None for it in row[table.naming :])]
         yield replace(table, head=head, rows=rows, key=f"{table.key}-{number}" if number else table.key)

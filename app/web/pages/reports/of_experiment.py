@@ -40,7 +40,8 @@ class ExperimentReport:
         self, results: Results, choices: ExperimentChoices, set_names: Mapping[str, str], language: Language
     ) -> None:
         self.results, self.digits, self._set_names = results, choices.digits, set_names
-        self.showing = Showing(results, language, View(runs=choices.runs, figure=choices.figure, part=choices.rows))
+        view = View(runs=choices.runs, figure=choices.figure, part=choices.rows)
+        self.showing = Showing(results, language, view, across_cells=True)
         self._sections = sections_for(self.showing)
         self.offered = {name: section.title for name, section in self._sections.items()}
         many = sum(array.size for array in self.showing.first.run.weights.values()) > _USUAL_WEIGHTS

@@ -10,9 +10,9 @@ import numpy as np
 from markupsafe import Markup
 from pydantic import Field
 
-from app.data.built_in import BUILT_IN
 from app.data.prepared import metric_name
-from app.engine.messages import _
+from app.engine.messages import Message, _
+from app.figures.chart import Text
 from app.figures.error_curve import PART_NAMES
 from app.figures.registry import FIGURES
 from app.figures.scene import Figure
@@ -28,8 +28,9 @@ from app.web.pages.arithmetic import ArithmeticTab
 from app.web.pages.bench import Bench, Room, display_name
 from app.web.pages.experiments.showing import Table
 from app.web.pages.facts import Fact, Facts
-from app.web.pages.frames import Frames
-from app.web.pages.reports.document import Choices, Document, still
+from app.web.pages.frames import Frames, still
+from app.web.pages.panels import Progress
+from app.web.pages.reports.document import Choices, Document
 from app.web.pages.reports.fitting import cuts, slices
 from app.web.pages.tables import WeightsTab
 from app.web.pages.tabs import TABS, tabs_for
@@ -41,6 +42,12 @@ MOST_WEIGHTS, _USUAL_WEIGHTS = 2500, 400  # in a printed matrix; and in all, for
 _NARROW, _ROWS = 5, 25  # columns; and the rows of each part that such a table is cut into
 _SYMBOL = 5  # a heading of the trace is about so many digits wide
 _ALL_ROWS = Room(cells=6000)
+
+
+def _titled(name: Text | float) -> Text:
+    if isinstance(name, str):
+        return WeightsTab.titles.get(name, name)
+    return name if isinstance(name, Message) else verbatim(str(name))
 
 
 class NetworkChoices(Choices):
@@ -90,11 +97,8 @@ class NetworkReport:
     @property
     def setup(self) -> dict[str, list[Fact]]:
         groups, names = Facts(self.bench).groups, dict(self.bench.own_sets)
-        data, chosen = groups[_("Data")], self.network.recipe.dataset.name
-        if chosen in names and chosen not in BUILT_IN:
-            data[0] = data[0]._replace(value=names[chosen])
         if self.bench.test and self._choices.test in names:
-            data.append(Fact(self.bench.language.say(_("Test set")), names[self._choices.test]))
+            groups[_("Data")].append(Fact(self.bench.language.say(_("Test set")), names[self._choices.test]))
         return groups
 
     @property
@@ -104,7 +108,7 @@ class NetworkReport:
     @property
     def scores(self) -> list[tuple[str, float | None, float | None]]:
         """Each part's name, error and accuracy."""
-        metrics = self.network.metrics
+        metrics = Progress(self.bench).metrics
         return [
             (PART_NAMES[part], metrics.get(metric_name(part, "error")), metrics.get(metric_name(part, "accuracy")))
             for part in self.network.run.examples.parts
@@ -137,9 +141,10 @@ class NetworkReport:
     def weights(self, first: bool) -> Iterator[Table]:
         for number, sheet in enumerate(weight_sheets(self._start if first else self.network)):
             if sheet.rows and not (first and sheet.title == _("Scaling")):
-                title = WeightsTab.titles.get(str(sheet.title), sheet.title)
-                head = [verbatim(str(it)) if isinstance(it, int | float) else it for it in sheet.head]
-                yield Table(title, head, sheet.rows, f"{'first' if first else 'weights'}{number}", fixed=True)
+                head = [_titled(it) for it in sheet.head]
+                yield Table(
+                    _titled(sheet.title), head, sheet.rows, f"{'first' if first else 'weights'}{number}", fixed=True
+                )
 
     def slices(self, table: Table) -> Iterator[Table]:
         """A wide table is cut to fit the paper, and a narrow one to stand in columns."""
@@ -158,6 +163,6 @@ class NetworkReport:
         macros = macros_of("reports/network.html", language)
         with np.errstate(all="ignore"):
             opening, body = macros["opening"](self), still(macros["body"](self))
-        what = display_name("", network.recipe.model, network.recipe.dataset.name, language)
+        what = display_name("", network.recipe.model, network.recipe.dataset.name, language, dict(self.bench.own_sets))
         subtitle = f"{what}. " * bool(network.name) + language.say(network.model.summary)
         return Document(network.name or what, subtitle, opening, body, self.offered, self.parts)

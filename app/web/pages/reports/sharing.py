@@ -14,7 +14,8 @@ router = APIRouter()
 
 async def _page(request: Request, lab: Lab, workspace: str, network_id: str | None, link: str = "") -> Response:
     language, network = language_of(request), await lab.networks.get(workspace, network_id) if network_id else None
-    name = network and display_name(network.name, network.recipe.model, network.recipe.dataset.name, language)
+    sets = dict(await lab.datasets.names(workspace))
+    name = network and display_name(network.name, network.recipe.model, network.recipe.dataset.name, language, sets)
     shares = [
         (it, display_name(it.name, it.summary["model"], it.summary["dataset"], language))
         for it in await lab.shares.newest(workspace)

@@ -122,6 +122,8 @@ class TestTab(_Trial):
         )
         if found.rounded is not None and len(split.targets.low) > 1 and not self.network.data.in_levels:
             outputs += _each(_("%(name)s rounded"), "y", found.rounded, "exact")
+        if found.units is not None and split.targets.are_classes and named:  # they would only repeat the answer
+            outputs = []
         if found.labels is not None and (named or found.rounded is None):
             verdicts.append(Shown(_("answer"), found.labels, "label"))
         if found.right is not None:
