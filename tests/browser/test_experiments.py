@@ -22,6 +22,7 @@ def open_in_the_lab(page, file, model):
     page.click("#preview button.primary")
     page.select_option("#model", model)
     page.click("#train")
+    page.wait_for_url(re.compile("recipe="))  # and for its scripts
     page.select_option("#set-preset", "silva")
     expect(page).to_have_url(re.compile("/networks/"))
 

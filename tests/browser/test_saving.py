@@ -26,8 +26,8 @@ def test_a_paged_table_is_saved_whole_with_numbers_as_numbers(visit):
     page.click("#first_row-next")
     expect(page.locator("#tab .pager")).to_contain_text("26–50")
     head, *rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(saved(page, outputs, "xlsx")), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_filelike(io.BytesIO(saved(page, outputs, "xlsx")))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     )
     assert sorted(row[0] for row in rows) == list(range(1, 151))

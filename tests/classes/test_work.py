@@ -166,10 +166,9 @@ def test_marks_have_each_students_last_hand_in(room):
         ["Student 3", "", ""],
     ]
     book = CalamineWorkbook.from_filelike(
-        io.BytesIO(room.lecturer.request("GET", f"{room.path}/marks?format=xlsx").content),
-        load_merged_cells=False,
+        io.BytesIO(room.lecturer.request("GET", f"{room.path}/marks?format=xlsx").content)
     )
-    head, best, *_others = book.get_sheet_by_name("Iris").to_python()
+    head, best, *_others = book.get_sheet_by_name("Iris", load_merged_cells=False).to_python()
     row = dict(zip(head, best, strict=True))
     assert (row["Student"], row["Hand-ins"], row["Hidden neurons: at most 4"]) == ("=Student 1", 2, 4)
     assert row["Test accuracy: at least 85%"] == pytest.approx(accuracy)

@@ -17,8 +17,13 @@ def written(client, kind, table=TABLE):
 
 
 def test_text_stays_text_and_numbers_become_numbers(client):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(written(client, "xlsx").content), load_merged_cells=False)
-    assert book.get_sheet_by_index(0).to_python() == [["=1+1", "Error"], ["<b>", -0.25], ["007", 0.667], ["1.5", ""]]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(written(client, "xlsx").content))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [
+        ["=1+1", "Error"],
+        ["<b>", -0.25],
+        ["007", 0.667],
+        ["1.5", ""],
+    ]
     assert written(client, "tsv").text.splitlines() == ["'=1+1\tError", "<b>\t-0,25", "007\t66,7%", "1.5\t"]
 
 
@@ -49,5 +54,5 @@ def test_every_template_with_a_figure_or_a_table_of_numbers_offers_to_save_it():
     for path in folder("templates").rglob("*.*"):
         text = path.read_text()
         assert len(re.findall(r'<figcaption|<table class="numbers', text)) <= text.count("saver(") + (
-            path.name == "truth_table.html"  # both at once
+            path.name in ("truth_table.html", "code.html")  # both at once; a class's QR code
         ), path
