@@ -20,6 +20,7 @@ def serve(
 ) -> None:
     """Start the lab. SOMALAB_DATA_DIR says where it keeps things."""
     settings = maintenance.read_settings()
+    maintenance.check_database()
 
     # What is imported lives to the end. Searching it for garbage would slow the start, and later stall every page.
     gc.disable()

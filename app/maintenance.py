@@ -50,6 +50,14 @@ def _database(migrated: bool = True) -> Iterator[Engine]:
         raise _fail(error) from None
 
 
+def check_database() -> None:
+    """So that a server that cannot start says why in a line, and not in a traceback."""
+    from app.store.database import ping
+
+    with _database(migrated=False) as database:
+        ping(database)
+
+
 @commands.command()
 def token(
     workspace: Annotated[str | None, typer.Argument(help="A workspace's id. Without it, a new one.")] = None,

@@ -1,5 +1,6 @@
 """The operator's settings, from SOMALAB_* environment variables."""
 
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -30,6 +31,13 @@ class ServerSettings(BaseSettings):
     @classmethod
     def _without_last_slash(cls, path: str) -> str:
         return path.removesuffix("/")
+
+    @field_validator("database_url")
+    @classmethod
+    def _of_a_known_database(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not re.match(r"(postgres|postgresql|sqlite)(\+\w+)?://", url.get_secret_value()):
+            raise ValueError("it should be like postgresql://user:password@host/name")
+        return url
 
     def prepare_database_url(self) -> str:
         if self.database_url:

@@ -13,7 +13,7 @@ from app.cli import cli
 from app.store.database import connect, migrate
 from tests.client import Api
 from tests.operating.doing import ENDLESS, XOR, live, shows
-from tests.server import Server, until
+from tests.server import Server, free_port, until
 
 
 def somalab(url, *arguments, **settings):
@@ -145,7 +145,17 @@ def test_only_the_workspace_that_the_operator_names_is_deleted(lab):
     assert contents(lab.database_url) == before
 
 
-@pytest.mark.parametrize("setting", [{"root_path": "soma"}, {"access_code": "secret"}, {"total_mb": "0"}], ids=str)
+def test_a_server_without_its_database_says_so_in_words():
+    refused = somalab(f"postgresql://lab:secret@127.0.0.1:{free_port()}/lab", "serve")
+    assert (refused.exit_code, "cannot reach its database" in refused.stderr) == (1, True)
+    assert "secret" not in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"root_path": "soma"}, {"access_code": "secret"}, {"total_mb": "0"}, {"database_url": "lab:secret@host"}],
+    ids=str,
+)
 def test_a_wrong_setting_is_named_and_not_repeated(setting):
     (name,) = setting
     refused = somalab("", "serve", **setting)
