@@ -19,7 +19,9 @@ _LAST_REQUESTS_SECONDS = 5
 class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, so that runs are saved whatever follows, and calls that wait for one get their answer.
-        await self.config.app.state.lab.networks.close()  # type: ignore[union-attr]
+        lab = self.config.app.state.lab  # type: ignore[union-attr]
+        await lab.networks.close()
+        await lab.experiments.close()
         await super().shutdown(sockets)
 
 

@@ -120,6 +120,9 @@ def test_a_server_that_is_told_to_stop_saves_its_runs_and_answers_who_waits(tmp_
         api = Api(client)
         trained, played = (api.create(**XOR, stop={"max_epochs": None, "target_error": None}) for _ in range(2))
         waiting = pool.submit(api.post, trained, "train", **ENDLESS | {"wait": 200})
+        plan = {"network": XOR, "stop": {"max_epochs": 10**8, "target_error": None}, "repeats": 1}
+        awaited = pool.submit(api.call, "POST", "/experiments?wait=200", plan)
+        until(lambda: api.call("GET", "/experiments"))
         with live(server.url, api, played) as page:
             shows(page, "Learning", do="play")
             seen = until(lambda: api.get(trained)["step"] and api.get(played)["step"])
@@ -128,6 +131,7 @@ def test_a_server_that_is_told_to_stop_saves_its_runs_and_answers_who_waits(tmp_
                 shows(page, "never")
         assert closed.value.rcvd.code == 1012  # on which a page connects again
         answered = waiting.result()
+        assert awaited.result()["status"] == "running"
         server.process.wait(120)
         server.start()
         assert api.get(trained) == answered

@@ -59,6 +59,7 @@ class Experiments:
         self._threads, self._warmup, self._workers = threads, warmup, workers
         self._running: dict[str, tuple[Running, asyncio.Task[None]]] = {}
         self._creating = Locks()
+        self._is_closing = False
         # A plan never changes, and trials are only ever added.
         self._plan = cached(LRUCache(_CACHED_NUMBERS, _plan_size), lock=Lock())(self._read_plan)
         self._trials = cached(LRUCache(_CACHED_TRIALS, lambda it: len(it) + 1), lock=Lock())(self._read_trials)
@@ -136,12 +137,12 @@ class Experiments:
         return str(row.id)
 
     async def status(self, workspace: str, experiment_id: str, wait: float = 0) -> str:
-        """Once it has ended, or after `wait` seconds."""
+        """Once it has ended, or after `wait` seconds, or when the server stops."""
         deadline = asyncio.get_running_loop().time() + wait
         while True:
             status: str = (await self._threads.answer(partial(self._row, workspace, experiment_id))).status
             left = deadline - asyncio.get_running_loop().time()
-            if status != "running" or left <= 0:
+            if status != "running" or left <= 0 or self._is_closing:
                 return status
             if here := self._running.get(experiment_id):
                 await asyncio.wait([here[1]], timeout=left)
@@ -185,6 +186,7 @@ class Experiments:
         return await self._networks.train(workspace, network.id, Order(), wait)
 
     async def close(self) -> None:
+        self._is_closing = True
         self._adopting.cancel()
         running = list(self._running.values())
         for one, _task in running:
