@@ -28,7 +28,7 @@ from app.web.templating import root_of
 router = APIRouter()
 _CATCH_UP_SECONDS = 2.0
 _VIEW_SECONDS = 0.25
-_MOST_WAITING = 100
+_MOST_WAITING, _MOST_WAITING_CHARACTERS = 100, 2_000_000
 _POLICY_VIOLATION = 1008
 
 
@@ -55,7 +55,9 @@ class Live:
             await asyncio.wait([obeying, sending])
 
     async def _listen(self) -> None:
+        backlog = 0  # characters queued since the queue was last empty; parsed, they may take thirty times the room
         async for text in self._socket.iter_text():
+            backlog = backlog if self._waiting else 0
             message = from_json(text)  # unlike json.loads, it refuses half a character, which no frame could carry
             if not isinstance(message["do"], str):
                 raise TypeError
@@ -63,7 +65,8 @@ class Live:
                 self._shown.set()
             elif self._waiting and message["do"] in STREAMED and self._waiting[-1]["do"] == message["do"]:
                 self._waiting[-1] = message
-            elif len(self._waiting) < _MOST_WAITING:
+            elif len(self._waiting) < _MOST_WAITING and backlog + len(text) <= _MOST_WAITING_CHARACTERS:
+                backlog += len(text)
                 self._waiting.append(message)
                 self._asked.set()
 
