@@ -51,7 +51,7 @@ services:
 
   proxy:
     profiles: [cluster]
-    image: nginx:1.28-alpine
+    image: nginx:1.30-alpine
     restart: unless-stopped
     logging: *logging
     environment:
@@ -86,7 +86,7 @@ services:
 
   database:
     profiles: [cluster]
-    image: postgres:17
+    image: postgres:18
     restart: unless-stopped
     logging: *logging
     # Terse, because the details of an error quote values, such as a class's code.
@@ -100,7 +100,7 @@ services:
       interval: 5s
       start_period: 60s
     volumes:
-      - postgresql:/var/lib/postgresql/data
+      - postgresql:/var/lib/postgresql
     networks: [storage]
 
   scheduler:
