@@ -59,7 +59,7 @@ def test_every_address_in_every_page_has_the_prefix_and_leads_somewhere(behind_n
     api.call("POST", "/datasets", files={"file": ("t.csv", "x,y\n1,2\n3,5\n")})
     seen, waiting = set(), [f"{PREFIX}/"]
     while waiting:
-        answer = client.get(behind_nginx.origin + (address := waiting.pop()))
+        answer = client.get(behind_nginx.origin + (address := waiting.pop()), follow_redirects=True)
         assert answer.status_code == 200, address
         if "html" not in answer.headers["content-type"]:
             continue
