@@ -121,6 +121,11 @@ BUILT_IN = {
 }
 
 
+def as_first_shown(name: str) -> dict[str, Any]:
+    """How a page opens a set, built in or stored, of which it was told only the name."""
+    return {"name": name, "test_share": BUILT_IN[name].test_share if name in BUILT_IN else 0.0}
+
+
 def with_defaults(choice: DataChoice, defaults: Mapping[str, Any] | None = None) -> DataChoice:
     """The choice with every option that its set takes spelled out. A stored set brings its own `defaults`."""
     defaults = BUILT_IN[choice.name].options if defaults is None else defaults

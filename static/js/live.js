@@ -56,7 +56,7 @@ document.addEventListener("htmx:ws:after:message:incoming", async ({ detail: { c
   if ("echo" in frame) return echoes[frame.echo]();
   if (frame.go) return staying || location.assign(frame.go);
   view = frame.view;
-  document.dispatchEvent(new Event("frame"));
+  document.dispatchEvent(new CustomEvent("frame", { detail: view }));
   requestAnimationFrame(() => {
     if (socket.readyState === WebSocket.OPEN) socket.send('{"do": "shown"}');
   });

@@ -46,6 +46,8 @@ def test_from_a_semicolon_decimal_comma_file_to_a_classified_test_file(visit):
         ["2", "8,5", "1,25", "pesado", "1", "pesado", "1"],
         ["3", "9,5", "2,5", "'=leve", "1", "pesado", "0"],
     ]
+    page.reload()
+    expect(page.locator("#hit-rate")).to_have_text("66,7%")
 
 
 def test_rows_that_do_not_fit_are_refused_and_stay_as_typed(visit):

@@ -118,3 +118,11 @@ def test_only_linsker_does_without_a_data_set(api):
     refused = api.request("POST", "/networks", {"model": "oja"})
     assert (refused.status_code, "dataset is missing" in refused.json()["detail"]) == (422, True)
     assert "square pictures" in api.request("POST", "/networks", {"model": "linsker", "dataset": "iris"}).text
+
+
+def test_linsker_says_when_it_does_not_look_at_the_data(api):
+    assert [api.create(model="linsker", dataset=name)["diagnoses"] for name in ("noise_16", "noise_32")] == [[], []]
+    made = api.create(model="linsker", dataset="digits")
+    (found,) = made["diagnoses"]
+    mended = api.request("PATCH", f"/networks/{made['id']}", found["remedy"]["change"]).json()
+    assert (found["code"], mended["settings"]["fresh_noise"], mended["diagnoses"]) == ("rows_unused", False, [])

@@ -8,6 +8,7 @@ from app.engine.registry import MODELS
 from app.lab import arithmetic, notebook
 from app.lab.guide import advice
 from app.lab.network import Goal
+from app.web.access import COOKIE
 from tests.arithmetic.checks import check_formulas, check_step
 from tests.pages.test_figures import AWKWARD, assert_every_tab_draws
 
@@ -98,3 +99,18 @@ def test_a_diverged_network_is_drawn_and_offered_a_remedy(model, dataset, settin
     assert network.status == "diverged"
     assert [(found.code, bool(found.remedy)) for found in network.diagnoses()] == [("diverged", True)]
     assert_every_tab_draws(network)
+
+
+def test_a_link_to_a_set_holds_out_what_the_menu_would(api):
+    api.create(model="mlp", dataset="xor")
+    page = BeautifulSoup(api.client.get("/?dataset=iris").text, "html.parser")
+    assert page.select_one("#set-dataset-test_share")["value"] == "0.3"
+
+
+@pytest.mark.parametrize(("per_class", "badge"), [(1, "Settled"), (2, "Learned")])
+def test_a_run_that_comes_to_rest_with_many_rows_wrong_has_not_learned(api, per_class, badge):
+    made = api.create(model="lvq", dataset="xor", seed=1, settings={"per_class": per_class, "start": "first"})
+    assert api.request("POST", f"/networks/{made['id']}/train", {}).json()["status"] == "converged"
+    for path in (f"/networks/{made['id']}", "/networks"):
+        page = api.client.get(path, headers={"Cookie": f"{COOKIE}={api.token}"})
+        assert BeautifulSoup(page.text, "html.parser").select_one(".badge").text == badge

@@ -11,6 +11,7 @@ from app.engine.arithmetic.one_layer import Index
 from app.engine.arithmetic.step import Step
 from app.engine.arithmetic.terms import Term, clip, quantity, setting, summed
 from app.engine.arrays import Arrays, Floats, Integers
+from app.engine.diagnosis import Diagnosis, Remedy
 from app.engine.hebbian import fields
 from app.engine.hebbian.fields import Layer, Machine, Rule, Wiring
 from app.engine.hebbian.linsker_settings import LinskerSettings
@@ -19,12 +20,18 @@ from app.engine.messages import Message, Refusal, _
 from app.engine.model import Lesions, Task, part_key
 from app.engine.named import Named, Shapes
 from app.engine.randomness import Purpose, stream_for, uniform
-from app.engine.run import Run
+from app.engine.run import Outcome, Run
 from app.engine.settings import Preset
 from app.engine.stopping import StopRules
 
 C_ACROSS = 4
 CENTRE, SURROUND = 0.7, 1.8  # in σ
+_SAMPLED_ROWS = 50
+
+
+def _is_noise(rows: Floats) -> bool:
+    """In 0/1 noise, every other pixel differs from the one before."""
+    return bool(np.isin(rows, (0, 1)).all() and abs(np.abs(np.diff(rows)).mean() - 0.5) < 0.05)
 
 
 def cell_kinds(weights: Floats, offsets: Floats, spread: float) -> Integers:
@@ -132,6 +139,13 @@ class Linsker(Named[LinskerSettings]):
             return run.examples.inputs[run.last_row if run.step else 0, :]
         stream = np.array([stream_for(run.seed, Purpose.SPONTANEOUS_ACTIVITY)])
         return np.asarray(fields.is_lit(stream, np.array([run.step]), np.arange(self.task.inputs)), np.float64)
+
+    def diagnose(self, run: Run, outcome: Outcome) -> list[Diagnosis]:
+        if not self.settings.fresh_noise or _is_noise(run.examples.inputs[:_SAMPLED_ROWS]):
+            return []
+        text = _("The retina sees fresh noise, not these rows: they only give its size.")
+        remedy = Remedy(Message(_("Show it the rows")), {"settings": {"fresh_noise": False}, "restart": True})
+        return [Diagnosis("rows_unused", Message(text), remedy)]
 
     def first_weights(self, seed: int, inputs: Floats) -> Arrays:
         return {

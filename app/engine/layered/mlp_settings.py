@@ -14,7 +14,13 @@ MAX_HIDDEN_LAYERS, MAX_LAYER_SIZE = 16, 1024
 Hidden = Annotated[
     list[Annotated[int, Field(ge=1, le=MAX_LAYER_SIZE)]],
     Field(max_length=MAX_HIDDEN_LAYERS),
-    Shown(_("Hidden layers"), _("The neurons in each hidden layer."), main=True, new_run=True, empty=_("none")),
+    Shown(
+        _("Hidden neurons"),
+        _("A number for each hidden layer: 4 3 makes two."),
+        main=True,
+        new_run=True,
+        empty=_("none"),
+    ),
 ]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 

@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any, Literal
 
-from app.data.built_in import BUILT_IN
+from app.data.built_in import as_first_shown
 from app.data.choice import DataChoice
 from app.engine.messages import Refusal, _
 from app.engine.registry import model_named
@@ -47,15 +47,11 @@ def _example(name: str) -> dict[str, Any]:
     }
 
 
-def _other_data(network: Network, name: str) -> dict[str, Any]:
-    return {"dataset": {"name": name, "test_share": BUILT_IN[name].test_share if name in BUILT_IN else 0.0}}
-
-
 def _field_edit(network: Network, name: str, given: Any) -> dict[str, Any]:
     group, _dot, field = name.partition(".")
     match group:
         case "dataset" if field == "name":
-            return _other_data(network, str(given))
+            return {"dataset": as_first_shown(str(given))}
         case "dataset":
             return {"dataset": network.recipe.dataset.model_dump() | {field: read_field(DataChoice, field, given)}}
         case "settings":

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import Field, TypeAdapter
 
+from app.data.built_in import as_first_shown
 from app.engine.registry import MODELS, model_named
 from app.engine.stopping import StopRules
 from app.lab.network import Network
@@ -92,7 +93,7 @@ async def home(
 ) -> Response:
     """A link can name a model and a data set, or hold a whole recipe as JSON."""
     with refusing():
-        example = {"dataset": dataset} if dataset else model_named(model).example
+        example = {"dataset": as_first_shown(dataset)} if dataset else model_named(model).example
         wanted = (
             NewNetwork.model_validate_json(recipe) if recipe else NewNetwork(model=model, seed=_FIRST_SEED, **example)
         )
@@ -102,10 +103,16 @@ async def home(
 
 @router.get("/networks/{network_id}")
 async def open_network(
-    network_id: str, request: Request, lab: TheLab, visitor: Visitor, compare: str | None = None, tab: str | None = None
+    network_id: str,
+    request: Request,
+    lab: TheLab,
+    visitor: Visitor,
+    compare: str | None = None,
+    tab: str | None = None,
+    test: str | None = None,
 ) -> Response:
     with refusing():
-        view = View(compare=compare, tab=tab)
+        view = View(compare=compare, tab=tab, test=test)
     networks = await _stored(lab, visitor, [network_id])
     if not networks:
         return page(request, "compiling.html")
