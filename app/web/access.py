@@ -63,8 +63,11 @@ def set_cookie(connection: HTTPConnection, response: Response, name: str, secret
     response.set_cookie(name, secret, COOKIE_SECONDS, path=path, httponly=True, samesite="lax", secure=secure)
 
 
-def remember(connection: HTTPConnection, response: Response, token: str) -> None:
-    set_cookie(connection, response, COOKIE, token)
+def remember(connection: HTTPConnection, response: Response, token: str | None) -> Response:
+    """The response, which gives the browser the token if there is one."""
+    if token:
+        set_cookie(connection, response, COOKIE, token)
+    return response
 
 
 async def own_or_new(lab: Lab, visitor: str | None) -> tuple[str, str | None]:

@@ -14,7 +14,7 @@ from app.web.access import set_cookie, token_of
 from app.web.errors import answer, answer_fault, is_for_programs
 from app.web.language import language_of
 from app.web.limits import Allowance, address_of, is_free, too_many
-from app.web.templating import page, path_of
+from app.web.templating import page, path_of, reload_page
 
 router = APIRouter(include_in_schema=False)
 COOKIE, HEADER = "somalab_access", "x-access-code"
@@ -56,7 +56,7 @@ class Gate:
     def enter(self, request: Request, code: str) -> Response:
         if refusal := self._check(request, _pass_for(code)):
             return refusal
-        response = Response(headers={"HX-Refresh": "true"})
+        response = reload_page()
         set_cookie(request, response, COOKIE, self._pass)
         return response
 

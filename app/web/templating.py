@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.requests import HTTPConnection
@@ -72,3 +72,12 @@ def page(connection: HTTPConnection, template: str, status: int = 200, **context
     context |= {"root": root_of(connection), "theme": theme if theme in ("light", "dark") else None}
     html = environment(language_of(connection)).get_template(template).render(context)
     return HTMLResponse(html, status, {"Cache-Control": "no-store"})
+
+
+def go_to(connection: HTTPConnection, path: str) -> Response:
+    """Has htmx open another page."""
+    return Response(headers={"HX-Redirect": root_of(connection) + path})
+
+
+def reload_page() -> Response:
+    return Response(headers={"HX-Refresh": "true"})

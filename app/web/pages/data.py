@@ -7,11 +7,11 @@ from fastapi import APIRouter, Query, Request, Response
 from app.data.reading.overrides import ENCODINGS, MARKS, SEPARATORS
 from app.engine.messages import Refusal, _
 from app.web.access import TheLab, Tongue, Visitor, own_or_new, remember
-from app.web.pages.data_set import set_address
+from app.web.pages.data_set import set_path
 from app.web.pages.excerpt import Excerpt
 from app.web.pages.intake import Intake
 from app.web.pages.making.routes import EDITORS
-from app.web.templating import page
+from app.web.templating import go_to, page
 
 router = APIRouter()
 _PAGE = 50
@@ -41,7 +41,4 @@ async def take_in(request: Request, lab: TheLab, visitor: Visitor, language: Ton
     workspace, token = await own_or_new(lab, visitor)
     name = intake.name or language.say(_("Pasted table"))
     stored = await lab.datasets.keep(workspace, name, reading)
-    response = Response(headers={"HX-Redirect": set_address(request, stored)})
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, go_to(request, set_path(stored)), token)

@@ -30,14 +30,14 @@ from app.web.language import read_number
 from app.web.pages.excerpt import Excerpt
 from app.web.pages.layout_form import USES, LayoutForm
 from app.web.pages.saving import Format
-from app.web.templating import page, root_of
+from app.web.templating import go_to, page, reload_page, root_of
 
 router = APIRouter(prefix="/data/sets")
 _NAME = TypeAdapter[str](Name)
 
 
-def set_address(request: Request, stored: StoredSet) -> str:
-    return f"{root_of(request)}{router.prefix}/{stored.id}"
+def set_path(stored: StoredSet) -> str:
+    return f"{router.prefix}/{stored.id}"
 
 
 def _models_for(dataset: Dataset | None) -> dict[str, Any]:
@@ -138,13 +138,14 @@ async def lay_out(dataset_id: str, request: Request, lab: TheLab, workspace: Wor
         elif action in ("save", "train"):
             stored = await _saved(lab, workspace, stored, table, form)
         if action == "train":
-            address = root_of(request) + await _lab_address(lab, workspace, stored, posted)
-            return Response(headers={"HX-Redirect": address, "X-Set-Page": set_address(request, stored)})
+            response = go_to(request, await _lab_address(lab, workspace, stored, posted))
+            response.headers["X-Set-Page"] = root_of(request) + set_path(stored)
+            return response
     except Refusal as refusal:
         complaint = refusal
     show = partial(_show, request, "data/layout.html", stored, table, form, posted, complaint)
     response = await lab.threads.answer(show)
-    response.headers["HX-Replace-Url"] = set_address(request, stored)
+    response.headers["HX-Replace-Url"] = root_of(request) + set_path(stored)
     return response
 
 
@@ -161,4 +162,4 @@ async def rename(
 @router.delete("/{dataset_id}")
 async def delete(dataset_id: str, lab: TheLab, workspace: Workspace) -> Response:
     await lab.datasets.delete(workspace, dataset_id)
-    return Response(headers={"HX-Refresh": "true"})
+    return reload_page()

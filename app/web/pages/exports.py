@@ -9,7 +9,7 @@ from app.lab.exports.importing import keep_in, opened_file
 from app.web.access import TheLab, Visitor, own_or_new, remember
 from app.web.exporting import FORMATS, Format
 from app.web.pages.panels import Panel
-from app.web.templating import root_of
+from app.web.templating import go_to
 
 router = APIRouter()
 _REPORTED = {"across", "up", "analysis", "choices", "forecast_start", "forecast_steps", "recall", "table_steps"}
@@ -39,7 +39,4 @@ async def import_file(file: UploadFile, request: Request, lab: TheLab, visitor: 
     network = await opened_file(lab, await file.read())
     workspace, token = await own_or_new(lab, visitor)
     await keep_in(lab, workspace, network)
-    response = Response(headers={"HX-Redirect": f"{root_of(request)}/networks/{network.id}"})
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, go_to(request, f"/networks/{network.id}"), token)

@@ -153,6 +153,4 @@ async def store_drafts(
     response = page(request, "lab/live.html", layout=layout, ids=ids)
     path = f"/networks/{ids[0]}" if layout == "lab" else "/gates?id=" + "&id=".join(ids)
     response.headers["HX-Replace-Url"] = root_of(request) + path
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, response, token)

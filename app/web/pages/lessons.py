@@ -20,7 +20,7 @@ from app.web.pages.classes.brief import brief_of
 from app.web.pages.explorers import explorer_context
 from app.web.pages.lab import compiled, show_live
 from app.web.pages.view import View
-from app.web.templating import page, root_of
+from app.web.templating import go_to, page
 
 router = APIRouter(prefix="/lessons")
 
@@ -101,12 +101,6 @@ async def show_part(
     return await _show_part(request, lab, visitor, lesson.part(part_id), await _context(lab, visitor, lesson, language))
 
 
-def _remembering(request: Request, response: Response, token: str | None) -> Response:
-    if token:
-        remember(request, response, token)
-    return response
-
-
 @router.post("/{lesson_id}/{part_id}/network")
 async def store_network(
     lesson_id: str, part_id: str, request: Request, lab: TheLab, visitor: Visitor, language: Tongue
@@ -116,7 +110,7 @@ async def store_network(
     part = lesson.part(part_id)
     workspace, token = await own_or_new(lab, visitor)
     network = await lab.lessons.open(workspace, lesson, part, language.tag)
-    return _remembering(request, page(request, "lab/live.html", layout="lab", ids=[network.id]), token)
+    return remember(request, page(request, "lab/live.html", layout="lab", ids=[network.id]), token)
 
 
 @router.delete("/{lesson_id}/{part_id}/network")
@@ -125,7 +119,7 @@ async def reset_network(lesson_id: str, part_id: str, request: Request, lab: The
     part = lesson.part(part_id)
     if visitor:
         await lab.lessons.reset(visitor, lesson, part)
-    return Response(headers={"HX-Redirect": f"{root_of(request)}/lessons/{lesson.id}/{part.id}"})
+    return go_to(request, f"/lessons/{lesson.id}/{part.id}")
 
 
 @router.post("/{lesson_id}/tasks/{task_id}")
@@ -149,4 +143,4 @@ async def attempt_task(
         verdict = Verdict(False, refusal.message)
     context = await _context(lab, workspace, lesson, language)
     response = page(request, "lessons/verdict.html", part=part, task=task, verdict=verdict, **context)
-    return _remembering(request, response, token)
+    return remember(request, response, token)

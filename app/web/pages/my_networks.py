@@ -11,7 +11,7 @@ from app.lab.validation import refusing
 from app.store.quota import MEGABYTE
 from app.web.access import TheLab, Tongue, Visitor, Workspace, own_or_new, remember
 from app.web.pages.bench import display_name
-from app.web.templating import page
+from app.web.templating import page, reload_page
 
 router = APIRouter()
 _PAGE = 50
@@ -43,16 +43,14 @@ async def rename(
 @router.delete("/networks/{network_id}")
 async def delete(network_id: str, lab: TheLab, workspace: Workspace) -> Response:
     await lab.networks.delete(workspace, network_id)
-    return Response(headers={"HX-Refresh": "true"})
+    return reload_page()
 
 
 @router.post("/tokens")
 async def mint_token(request: Request, lab: TheLab, visitor: Visitor) -> Response:
     workspace, first_token = await own_or_new(lab, visitor)
     response = page(request, "token.html", token=await lab.workspaces.mint_token(workspace))
-    if first_token:
-        remember(request, response, first_token)
-    return response
+    return remember(request, response, first_token)
 
 
 @router.post("/workspace")
@@ -60,7 +58,5 @@ async def open_workspace(request: Request, lab: TheLab, token: Annotated[str, Fo
     workspace = await lab.workspaces.opened_by(token.strip())
     if workspace is None:
         raise Refusal(_("That token opens no workspace on this server."))
-    response = Response(headers={"HX-Refresh": "true"})
     # The browser gets one of its own, so that signing out here leaves the typed one working.
-    remember(request, response, await lab.workspaces.mint_token(workspace))
-    return response
+    return remember(request, reload_page(), await lab.workspaces.mint_token(workspace))

@@ -19,7 +19,7 @@ from app.web.pages.run_commands import pause
 from app.web.pages.session import Command, Message, Session
 from app.web.pages.tables import ROWS_PER_PAGE, window
 from app.web.ranges import MOST_LISTED, in_ranges
-from app.web.templating import root_of
+from app.web.templating import go_to
 from app.web.tiling import ImageToTile, tiled_upload
 
 router = APIRouter()
@@ -85,10 +85,7 @@ async def open_image(
     workspace, token = await own_or_new(lab, visitor)
     stored = await lab.datasets.create(workspace, name_for(upload.file.filename), *made)
     query = urlencode({"model": upload.model, "dataset": stored.id})
-    response = Response(headers={"HX-Redirect": f"{root_of(request)}/?{query}"})
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, go_to(request, f"/?{query}"), token)
 
 
 COMMANDS: dict[str, Command] = {"retrace": retrace}

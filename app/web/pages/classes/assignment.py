@@ -11,9 +11,8 @@ from app.lab.classes.requests import MAX_INSTRUCTIONS, AssignmentEdit
 from app.lab.validation import refusing
 from app.web.access import TheLab, Tongue, Visitor, Workspace
 from app.web.pages.classes.brief import brief_of
-from app.web.pages.classes.classroom import REFRESH
-from app.web.pages.classes.entering import complaint, go_to
-from app.web.templating import page
+from app.web.pages.classes.entering import complaint
+from app.web.templating import go_to, page, reload_page
 
 router = APIRouter(prefix="/assignments/{assignment_id}")
 
@@ -47,7 +46,7 @@ async def edit_assignment(assignment_id: str, request: Request, lab: TheLab, wor
     except Refusal as refusal:
         return complaint(request, refusal)
     await lab.classes.assignments.change(workspace, assignment_id, edit)
-    return Response(headers=REFRESH)
+    return reload_page()
 
 
 @router.delete("")

@@ -12,11 +12,9 @@ from app.lab.service import Lab
 from app.lab.validation import refusing
 from app.web.access import TheLab, Visitor, Workspace
 from app.web.joining import Address, join_page
-from app.web.pages.classes.entering import go_to
-from app.web.templating import page
+from app.web.templating import go_to, page, reload_page
 
 router = APIRouter(prefix="/classes/{class_id}")
-REFRESH = {"HX-Refresh": "true"}
 _ONLY_HERE = re.compile(r"localhost|127\.[\d.]+|::1|0\.0\.0\.0")
 
 
@@ -73,13 +71,13 @@ async def edit_class(
     with refusing():
         edit = ClassEdit(name=name, joining=joining)
     await lab.classes.roster.change(workspace, class_id, edit.model_dump(exclude_none=True), address)
-    return Response(headers=REFRESH)
+    return reload_page()
 
 
 @router.post("/code")
 async def change_code(class_id: str, lab: TheLab, workspace: Workspace, address: Address) -> Response:
     await lab.classes.roster.change_code(workspace, class_id, address)
-    return Response(headers=REFRESH)
+    return reload_page()
 
 
 @router.delete("")
@@ -91,7 +89,7 @@ async def delete_class(class_id: str, request: Request, lab: TheLab, workspace: 
 @router.delete("/students/{seat_id}")
 async def remove_student(class_id: str, seat_id: str, lab: TheLab, workspace: Workspace) -> Response:
     await lab.classes.roster.remove(workspace, class_id, seat_id)
-    return Response(headers=REFRESH)
+    return reload_page()
 
 
 @router.post("/students/{seat_id}/return-code")

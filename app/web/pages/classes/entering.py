@@ -12,14 +12,10 @@ from app.lab.service import Lab
 from app.lab.validation import refusing
 from app.web.access import COOKIE, TheLab, Visitor, own_or_new, remember
 from app.web.joining import Address
-from app.web.templating import page, root_of
+from app.web.templating import go_to, page, root_of
 
 router = APIRouter()
 Typed = Annotated[str, Form(max_length=200)]
-
-
-def go_to(request: Request, path: str) -> Response:
-    return Response(headers={"HX-Redirect": root_of(request) + path})
 
 
 def complaint(request: Request, refusal: Refusal) -> Response:
@@ -34,9 +30,7 @@ async def _enter(request: Request, lab: Lab, visitor: str | None, way: Callable[
         response = go_to(request, f"/classes/{(await way(workspace)).id}")
     except Refusal as refusal:
         response = complaint(request, refusal)
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, response, token)
 
 
 @router.get("/classes")

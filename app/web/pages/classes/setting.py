@@ -17,9 +17,9 @@ from app.lab.validation import refusing
 from app.web.access import TheLab, Tongue, Visitor, Workspace
 from app.web.language import Language, read_number
 from app.web.pages.bench import display_name
-from app.web.pages.classes.entering import complaint, go_to
+from app.web.pages.classes.entering import complaint
 from app.web.pages.forms import as_text, form_fields
-from app.web.templating import page
+from app.web.templating import go_to, page
 
 router = APIRouter(prefix="/classes/{class_id}/assignments")
 _NETWORKS_OFFERED = 100

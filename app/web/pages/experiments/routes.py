@@ -27,7 +27,7 @@ from app.web.pages.experiments.showing import SHOWN_TIMES, Showing, View, figure
 from app.web.pages.experiments.summary import is_judged
 from app.web.pages.session import Command, Session
 from app.web.pages.testing.upload import keep_test_file
-from app.web.templating import page, root_of
+from app.web.templating import go_to, page, reload_page
 
 router = APIRouter(prefix="/experiments")
 _PAGE = 50
@@ -37,10 +37,6 @@ _STARTERS = {
     _("Which optimiser suits the spirals?"): ("mlp", "spiral", "optimizer", ""),
     _("Does a perceptron always end on the same line?"): ("perceptron", "and", "", ""),
 }
-
-
-def _go_to(request: Request, path: str) -> Response:
-    return Response(headers={"HX-Redirect": root_of(request) + path})
 
 
 @router.get("")
@@ -103,10 +99,7 @@ async def create(request: Request, lab: TheLab, visitor: Visitor, language: Tong
         asked = asked.model_copy(update={"test": TestData(dataset=test) if test else None})
     experiment_id = await lab.experiments.create(workspace, asked)
     await lab.experiments.status(workspace, experiment_id, _PATIENCE_SECONDS)
-    response = _go_to(request, f"/experiments/{experiment_id}")
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, go_to(request, f"/experiments/{experiment_id}"), token)
 
 
 @router.get("/{experiment_id}")
@@ -173,19 +166,19 @@ async def judge(
     with refusing():
         edit = ExperimentEdit.model_validate({"success": success})
     await lab.experiments.edit(workspace, experiment_id, edit)
-    return Response(headers={"HX-Refresh": "true"})
+    return reload_page()
 
 
 @router.post("/{experiment_id}/cancel")
 async def cancel(experiment_id: str, lab: TheLab, workspace: Workspace) -> Response:
     await lab.experiments.cancel(workspace, experiment_id)
-    return Response(headers={"HX-Refresh": "true"})
+    return reload_page()
 
 
 @router.delete("/{experiment_id}")
 async def delete(experiment_id: str, request: Request, lab: TheLab, workspace: Workspace) -> Response:
     await lab.experiments.delete(workspace, experiment_id)
-    return _go_to(request, "/experiments")
+    return go_to(request, "/experiments")
 
 
 @router.post("/{experiment_id}/trials/{number}")
@@ -194,7 +187,7 @@ async def open_trial(
 ) -> Response:
     name = language.say(Message(_("Run %(number)s"), {"number": number}))
     network = await lab.experiments.open_trial(workspace, experiment_id, number, name, _PATIENCE_SECONDS)
-    return _go_to(request, f"/networks/{network.id}")
+    return go_to(request, f"/networks/{network.id}")
 
 
 async def _repeat(session: Session, message: dict[str, Any]) -> None:

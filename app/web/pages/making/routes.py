@@ -26,7 +26,7 @@ from app.web.pages.making.editor import Editor, Posted
 from app.web.pages.making.patterns import Painter
 from app.web.pages.making.points import Points
 from app.web.pages.making.truth import Truth
-from app.web.templating import page, root_of
+from app.web.templating import go_to, page, root_of
 
 router = APIRouter(prefix="/make")
 EDITORS: dict[str, type[Editor]] = {kind.name: kind for kind in (Truth, Points, Painter, Cells)}  # the fittest first
@@ -153,9 +153,6 @@ async def answer_editor(
         else:
             workspace, token = await own_or_new(lab, visitor)
             path = await _destination(lab, workspace, origin, title, made, posted.action == "keep")
-            response = Response(headers={"HX-Redirect": root_of(request) + path})
-            if token:
-                remember(request, response, token)
-            return response
+            return remember(request, go_to(request, path), token)
     whole = bool(posted.action) or editor.redrawn
     return await lab.threads.draw(lambda: page(request, "making/answer.html", editor=editor, whole=whole))

@@ -23,7 +23,7 @@ from app.web.pages.live import Live
 from app.web.pages.onlooking.grants import sight_of
 from app.web.pages.onlooking.session import OnlookerSession
 from app.web.pages.view import View
-from app.web.templating import page, root_of
+from app.web.templating import go_to, page, root_of
 
 router = APIRouter()
 # The address may be the secret. "no-referrer" would also blank the Origin that the guard reads on plain HTTP.
@@ -62,10 +62,7 @@ async def make_own_copy(
         raise NotFound(_("There is nothing at this address."))
     workspace, token = await own_or_new(lab, visitor)
     twin = await copy_network(lab.networks, lab.shelf, sight.workspace, sight.network_id, workspace)
-    response = Response(headers={"HX-Redirect": f"{root_of(request)}/networks/{twin.id}"})
-    if token:
-        remember(request, response, token)
-    return response
+    return remember(request, go_to(request, f"/networks/{twin.id}"), token)
 
 
 async def _keep_watch(session: OnlookerSession, original: Viewer, granted: Callable[[], Awaitable[Sight]]) -> None:

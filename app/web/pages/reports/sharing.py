@@ -7,7 +7,7 @@ from app.web.access import TheLab, Visitor, Workspace
 from app.web.api.shares import link_to
 from app.web.language import language_of
 from app.web.pages.bench import display_name
-from app.web.templating import page
+from app.web.templating import page, reload_page
 
 router = APIRouter()
 
@@ -37,4 +37,4 @@ async def share(network: str, request: Request, lab: TheLab, workspace: Workspac
 @router.delete("/shares/{share_id}")
 async def revoke(share_id: str, lab: TheLab, workspace: Workspace) -> Response:
     await lab.shares.revoke(workspace, share_id)
-    return Response(headers={"HX-Refresh": "true"})
+    return reload_page()
