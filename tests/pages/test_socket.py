@@ -5,6 +5,7 @@ from starlette.websockets import WebSocketDisconnect
 
 from app.web.access import COOKIE
 from tests.client import Api
+from tests.server import until
 
 
 def connect(api, network, **headers):
@@ -126,3 +127,23 @@ def test_a_model_that_is_still_compiling_shows_progress_and_holds_up_no_other(ap
         socket.send_json({"do": "shown"})
         assert 'id="compiling"' not in socket.receive_json()["content"]
     assert api.get(network)["model"] == "oja"
+
+
+def test_commands_past_the_size_that_may_wait_are_dropped(api, monkeypatch):
+    network, compiled = api.create(model="mlp", dataset="xor"), asyncio.Event()
+    api.client.portal.call(api.client.app.state.lab.warmup.ready, "adaline")
+    monkeypatch.setitem(api.client.app.state.lab.warmup._ready, "adaline", compiled)
+    with connect(api, network) as socket:
+        socket.receive_json()
+        socket.send_json({"do": "set", "name": "model", "value": "adaline"})  # holds up those after it
+        try:
+            for _step in range(4):
+                socket.send_json({"do": "step", "padding": " " * 900_000})
+            answer(socket, do="dismiss")  # a frame comes only once all of that has been read
+        finally:
+            api.client.portal.call(compiled.set)
+        until(lambda: api.get(network)["step"] >= 2)
+        socket.send_json({"do": "echo"})
+        while "echo" not in socket.receive_json():
+            pass
+    assert api.get(network)["step"] == 2

@@ -55,7 +55,7 @@ class Live:
             await asyncio.wait([obeying, sending])
 
     async def _listen(self) -> None:
-        backlog = 0  # characters queued since the queue was last empty; parsed, they may take thirty times the room
+        backlog = 0  # characters of commands since the queue was last empty; parsed, they take far more room
         async for text in self._socket.iter_text():
             backlog = backlog if self._waiting else 0
             message = from_json(text)  # unlike json.loads, it refuses half a character, which no frame could carry
@@ -63,10 +63,11 @@ class Live:
                 raise TypeError
             if message["do"] == "shown":
                 self._shown.set()
+            elif (backlog := backlog + len(text)) > _MOST_WAITING_CHARACTERS:
+                continue
             elif self._waiting and message["do"] in STREAMED and self._waiting[-1]["do"] == message["do"]:
                 self._waiting[-1] = message
-            elif len(self._waiting) < _MOST_WAITING and backlog + len(text) <= _MOST_WAITING_CHARACTERS:
-                backlog += len(text)
+            elif len(self._waiting) < _MOST_WAITING:
                 self._waiting.append(message)
                 self._asked.set()
 
