@@ -3,6 +3,7 @@
 import numpy as np
 
 from app.data.dataset import Dataset
+from app.data.samples import unlabelled
 from app.data.targets import Targets
 from app.data.tiles import tiled
 from app.engine.arrays import Floats
@@ -27,13 +28,9 @@ _SOURCES = np.array(
 )
 
 
-def _unlabelled(inputs: Floats, names: tuple[str, ...] = ()) -> Dataset:
-    return Dataset(inputs, Targets.of_numbers(np.empty((len(inputs), 0))), names, built_in=True)
-
-
 def scattered(size: int, seed: int, names: tuple[str, ...] = ("x₁", "x₂")) -> Dataset:
     """Evenly at random, with every input between 0 and 1."""
-    return _unlabelled(uniform(stream_for(seed, Purpose.DATA), size, len(names)), names)
+    return unlabelled(uniform(stream_for(seed, Purpose.DATA), size, len(names)), names)
 
 
 def drift(size: int, noise: float, seed: int) -> Dataset:
@@ -43,7 +40,7 @@ def drift(size: int, noise: float, seed: int) -> Dataset:
     sources = _SOURCES[(uniform(stream_for(seed, Purpose.DATA), size) * active).astype(int)]
     along = ((time - sources[:, 0]) / (1 - sources[:, 0]))[:, None]
     places = sources[:, 1:3] + along * (sources[:, 3:] - sources[:, 1:3])
-    return _unlabelled(places + noise * normal(stream_for(seed, Purpose.DATA_NOISE), size, 2))
+    return unlabelled(places + noise * normal(stream_for(seed, Purpose.DATA_NOISE), size, 2))
 
 
 def _copies(patterns: Floats, size: int, noise: float, seed: int) -> Floats:

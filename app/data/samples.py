@@ -11,7 +11,7 @@ _PAYOFFS = (0.3, 0.55, 0.2, 0.8, 0.45)
 _ROUNDS = 40
 
 
-def _unlabelled(inputs: Floats, names: tuple[str, ...] = (), picture: tuple[int, int] | None = None) -> Dataset:
+def unlabelled(inputs: Floats, names: tuple[str, ...] = (), picture: tuple[int, int] | None = None) -> Dataset:
     return Dataset(inputs, Targets.of_numbers(np.empty((len(inputs), 0))), names, picture, built_in=True)
 
 
@@ -19,7 +19,7 @@ def cloud(size: int, noise: float, seed: int) -> Dataset:
     """Long at 135° to the first axis; the noise is its thickness."""
     along, across = normal(stream_for(seed, Purpose.DATA), 2, size)
     cosine, sine = np.cos(0.75 * np.pi), np.sin(0.75 * np.pi)
-    return _unlabelled(np.outer(along, [cosine, sine]) + noise * np.outer(across, [-sine, cosine]))
+    return unlabelled(np.outer(along, [cosine, sine]) + noise * np.outer(across, [-sine, cosine]))
 
 
 def waves(size: int, noise: float, seed: int) -> Dataset:
@@ -38,9 +38,9 @@ def two_heaps(size: int, noise: float, seed: int) -> Dataset:
 def arms() -> Dataset:
     """Rounds of five slot machines: 1 where an arm would pay."""
     ranks = uniform(stream_for(0, Purpose.DATA), _ROUNDS, len(_PAYOFFS)).argsort(axis=0)
-    return _unlabelled((ranks < np.round(_ROUNDS * np.array(_PAYOFFS))).astype(np.float64), tuple("ABCDE"))
+    return unlabelled((ranks < np.round(_ROUNDS * np.array(_PAYOFFS))).astype(np.float64), tuple("ABCDE"))
 
 
 def noise_pictures(side: int) -> Dataset:
     pixels = uniform(stream_for(0, Purpose.DATA), _ROUNDS, side * side) < 0.5
-    return _unlabelled(pixels.astype(np.float64), picture=(side, side))
+    return unlabelled(pixels.astype(np.float64), picture=(side, side))

@@ -9,7 +9,15 @@ from app.engine.arrays import Floats
 from app.engine.diagnoses.curves import held_out_upturn, recent_change
 from app.engine.diagnoses.facts import extent, sample, tolerable_error
 from app.engine.diagnoses.linear import diverged, not_separable, restart_with, running_away, wants_scaling
-from app.engine.diagnoses.mlp_remedies import calmer, fresh_start, lighter_penalty, unstick
+from app.engine.diagnoses.mlp_remedies import (
+    SCALE_THE_DATA,
+    USE_TANH,
+    calmer,
+    fresh_start,
+    lighter_penalty,
+    unstick,
+    with_penalty,
+)
 from app.engine.diagnoses.wording import at_most, roughly
 from app.engine.diagnosis import Diagnosis
 from app.engine.layered.slopes import Response, responses
@@ -86,14 +94,14 @@ class Checkup:
                 "The targets run from %(low)s to %(high)s, out of reach of an output that stays between "
                 "%(least)s and %(greatest)s. Use a linear output, or scaling."
             )
-            remedy = restart_with(_("Scale the data and start again"), {"scaling": "standard"})
+            remedy = SCALE_THE_DATA
         return [Diagnosis("unreachable_targets", Message(text, values), remedy)]
 
     def _too_flat(self) -> list[Diagnosis]:
         if not self.settings.hidden:
             return not_separable(self.run, restart_with(_("Add a hidden layer"), {"hidden": [5]}), 0.2)
         if self.settings.activation == "linear":
-            return not_separable(self.run, restart_with(_("Use tanh hidden neurons"), {"activation": "tanh"}), 0.2)
+            return not_separable(self.run, USE_TANH, 0.2)
         return []
 
     def _identical_neurons(self) -> list[Diagnosis]:
@@ -124,7 +132,7 @@ class Checkup:
             return []
         if wants_scaling(self.run):
             cause = Message(_("The inputs are large: up to %(size)s."), {"size": roughly(self.sizes.largest_input)})
-            remedy = restart_with(_("Scale the data and start again"), {"scaling": "standard"})
+            remedy = SCALE_THE_DATA
         else:
             cause = Message(_("Large weights, or too high a learning rate, put them there."))
             remedy = fresh_start(self.model, self.run)
@@ -169,5 +177,5 @@ class Checkup:
         strength = at_most(
             max(3 * self.settings.l2, min(0.4 * scale * self.model.rows_summed / self.model.task.rows, 100))
         )
-        remedy = restart_with(_("Start again with L2 = %(strength)s"), {"l2": strength}, strength=strength)
+        remedy = with_penalty(strength)
         return [Diagnosis("overfitting", Message(text, values), remedy)]

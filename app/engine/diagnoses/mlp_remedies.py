@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _DESIGN = {"hidden", "activation", "output_activation", "loss", "optimizer"}
 _WIDE = 64
+SCALE_THE_DATA = restart_with(_("Scale the data and start again"), {"scaling": "standard"})
+USE_TANH = restart_with(_("Use tanh hidden neurons"), {"activation": "tanh"})
 
 
 def _usual(model: Mlp, **design: Any) -> MlpSettings:
@@ -36,9 +38,13 @@ def _pace(settings: MlpSettings) -> float:
     return rate / (1 - settings.momentum) if settings.optimizer == "sgd" else rate
 
 
+def with_penalty(strength: float) -> Remedy:
+    return restart_with(_("Start again with L2 = %(strength)s"), {"l2": strength}, strength=strength)
+
+
 def lighter_penalty(model: Mlp) -> Remedy:
     strength = at_most(1e-4 / max(*model.rates, 0.1))
-    return restart_with(_("Start again with L2 = %(strength)s"), {"l2": strength}, strength=strength)
+    return with_penalty(strength)
 
 
 def fresh_start(model: Mlp, run: Run) -> Remedy:
@@ -88,10 +94,10 @@ def unstick(model: Mlp, run: Run, early: bool) -> tuple[Message, Remedy]:
         return Message(cause), restart_with(_("Start again without them"), restraints)
     if wants_scaling(run):
         cause = _("The data are large: scale them, or use a much lower learning rate.")
-        return Message(cause), restart_with(_("Scale the data and start again"), {"scaling": "standard"})
+        return Message(cause), SCALE_THE_DATA
     if settings.hidden and settings.activation == "linear":
         cause = _("Linear layers, however many, only ever give a linear function.")
-        return Message(cause), restart_with(_("Use tanh hidden neurons"), {"activation": "tanh"})
+        return Message(cause), USE_TANH
     ratio = _pace(settings) / _pace(_usual(model))
     if not 1 / 20 < ratio < 20 and not model.is_second_order:
         cause = _("The learning rate is very high.") if ratio > 1 else _("The learning rate is very low.")

@@ -1,12 +1,12 @@
 """Widrow and Hoff's Adaline: a linear neuron trained by the delta rule, Δw = c η (t − net) x."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from app.engine.arithmetic.lines import Explanation
 from app.engine.arithmetic.step import Step
 from app.engine.diagnoses.linear import USE_AN_MLP, delta_rule_diverged, not_separable, running_away
 from app.engine.diagnosis import Diagnosis
-from app.engine.layered.descent import SILVA, SQUARED_LOSSES, Descending, DescentSettings
+from app.engine.layered.descent import SILVA, Descending, DescentSettings, ReportedLoss
 from app.engine.layered.explaining.rules import explain_descent
 from app.engine.layered.machine import Learning, Neurons
 from app.engine.layered.starts import Initialiser
@@ -21,10 +21,7 @@ class AdalineSettings(DescentSettings):
     doubled: Annotated[
         bool, Shown(_("Factor 2 in the update"), _("Δw = 2 η e x, as follows from e², instead of η e x."))
     ] = False
-    loss: Annotated[
-        Literal["half_squared", "squared"],
-        Shown(_("Error shown"), _("The error that is reported. It does not change the updates."), SQUARED_LOSSES),
-    ] = "half_squared"
+    loss: ReportedLoss = "half_squared"
     initialiser: Initialiser = "small"
 
 

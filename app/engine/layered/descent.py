@@ -17,6 +17,10 @@ from app.engine.settings import LearningRate, Preset, Shown
 from app.engine.stopping import StopRules
 
 SQUARED_LOSSES = {"half_squared": "½ e²", "squared": "e²"}
+ReportedLoss = Annotated[
+    Literal["half_squared", "squared"],
+    Shown(_("Error shown"), _("The error that is reported. It does not change the updates."), SQUARED_LOSSES),
+]
 SILVA = {"initialiser": "unit", "bias_notation": "threshold"}
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from app.engine.layered.descent import SQUARED_LOSSES
+from app.engine.layered.descent import ReportedLoss
 from app.engine.layered.model import BiasNotation
 from app.engine.messages import _
 from app.engine.settings import Settings, Shown
@@ -83,8 +83,5 @@ class RbfSettings(Settings):
             _("Factor 2 in the update"), _("Δw = 2 η e x, as follows from e², instead of η e x."), only_when=_BY_DELTA
         ),
     ] = False
-    loss: Annotated[
-        Literal["half_squared", "squared"],
-        Shown(_("Error shown"), _("The error that is reported. It does not change the updates."), SQUARED_LOSSES),
-    ] = "half_squared"
+    loss: ReportedLoss = "half_squared"
     bias_notation: BiasNotation = "bias"
