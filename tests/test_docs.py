@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from app.data.built_in import BUILT_IN
 from app.engine.registry import MODELS
 from app.lab import notebook
 from app.settings import ServerSettings
@@ -71,6 +72,14 @@ def test_the_settings_page_is_current():
 def test_every_setting_of_every_model_is_documented(model):
     section = text_of("docs/settings.md").partition(f"(`{model}`)\n")[2].partition("\n## ")[0]
     assert [name for name in MODELS[model].settings_class.model_fields if f"\n| `{name}` |" not in section] == []
+
+
+def test_every_built_in_set_and_diagnosis_is_documented():
+    assert [name for name in BUILT_IN if f"`{name.removesuffix('_bipolar')}`" not in text_of("docs/models.md")] == []
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("app/**/*.py"))
+    codes = set(re.findall(r'Diagnosis\("(\w+)"', source))
+    assert len(codes) > 10
+    assert [code for code in codes if f"`{code}`" not in text_of("docs/diagnoses.md")] == []
 
 
 def test_every_server_setting_is_documented():
