@@ -47,16 +47,17 @@ class Split:
 
     @cached_property
     def telling_inputs(self) -> tuple[int, int]:
-        """The two to plot at first. A category's input has only two values, so quantities go before it."""
-        coded = [bool(column.categories) for column in self.dataset.input_columns for _name in column.input_names]
-        if len(coded) < 3:
+        """The two to plot at first: those that follow the targets best. A category's two values show little."""
+        if self.inputs.shape[1] < 3 or self.dataset.picture or self.dataset.series:
             return 0, 1
+        coded = [bool(column.categories) for column in self.dataset.input_columns for _name in column.input_names]
         inputs, targets = (
             it[: self.training] - it[: self.training].mean(axis=0) for it in (self.inputs, self.targets.values)
         )
         sizes = np.outer(np.linalg.norm(inputs, axis=0), np.linalg.norm(targets, axis=0))
         correlations = np.abs(inputs.T @ targets) / np.where(sizes > 0, sizes, 1)
-        first, second = np.lexsort((-correlations.max(axis=1, initial=0), np.array(coded)))[:2].tolist()
+        best = correlations.max(axis=1, initial=0).round(6)  # so that a tie goes to the first input
+        first, second = sorted(np.lexsort((-best, coded or np.zeros(len(best))))[:2].tolist())
         return first, second
 
     @cached_property

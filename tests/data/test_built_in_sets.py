@@ -6,6 +6,7 @@ from sklearn.datasets import load_digits, load_iris, load_wine
 
 from app.data import built_in
 from app.data.choice import DataChoice
+from app.data.split import split
 from app.engine.messages import Refusal
 from app.lab import notebook
 
@@ -116,3 +117,9 @@ def test_the_default_mlp_learns_the_larger_sets(name):
     network = notebook.train(notebook.create(model="mlp", dataset={"name": name, "test_share": 0.25}, seed=1))
     assert network.status == "converged"
     assert network.metrics["test_accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(("name", "columns"), [("iris", (2, 3)), ("parity", (0, 1)), ("colours", (0, 1))])
+def test_the_plot_opens_on_the_inputs_that_tell_the_classes_apart(name, columns):
+    choice = DataChoice(name=name)
+    assert split(built_in.make(choice), choice, "none" if name == "colours" else "any").telling_inputs == columns
