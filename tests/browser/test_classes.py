@@ -141,7 +141,7 @@ def test_leaving_a_shared_computer_and_coming_back_at_another(visit):
     leaving.goto("/classes")
     leaving.click("#not-you a")
     expect(leaving.locator("main")).to_contain_text("ask its lecturer for a return code")
-    expect(leaving.locator(".caution")).to_contain_text("Your other networks (1)")
+    expect(leaving.locator(".caution")).to_contain_text("Your own networks (1)")
     leaving.check("#leave input")
     leaving.click("#leave button")
     for page in (leaving, lab, idle):

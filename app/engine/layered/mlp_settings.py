@@ -16,7 +16,7 @@ Hidden = Annotated[
     Field(max_length=MAX_HIDDEN_LAYERS),
     Shown(
         _("Hidden neurons"),
-        _("A number for each hidden layer: 4 3 makes two."),
+        _("A number for each hidden layer: 4; 3 makes two."),
         main=True,
         new_run=True,
         empty=_("none"),

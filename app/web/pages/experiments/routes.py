@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi.responses import RedirectResponse
 from starlette.datastructures import ImmutableMultiDict, UploadFile
 
 from app.engine.messages import Message, _
@@ -27,7 +28,7 @@ from app.web.pages.experiments.showing import SHOWN_TIMES, Showing, View, figure
 from app.web.pages.experiments.summary import is_judged
 from app.web.pages.session import Command, Session
 from app.web.pages.testing.upload import keep_test_file
-from app.web.templating import go_to, page, reload_page
+from app.web.templating import go_to, page, reload_page, root_of
 
 router = APIRouter(prefix="/experiments")
 _PAGE = 50
@@ -80,8 +81,10 @@ async def _draft(lab: Lab, visitor: str | None, given: Fields, language: Languag
 
 @router.get("/new")
 async def new_experiment(request: Request, lab: TheLab, visitor: Visitor, language: Tongue) -> Response:
-    draft = await _draft(lab, visitor, request.query_params, language)
     source = {name: request.query_params[name] for name in SOURCES if name in request.query_params}
+    if not source:
+        return RedirectResponse(root_of(request) + router.prefix)
+    draft = await _draft(lab, visitor, request.query_params, language)
     return page(request, "experiments/new.html", draft=draft, source=source)
 
 
