@@ -57,7 +57,7 @@ class Split:
         sizes = np.outer(np.linalg.norm(inputs, axis=0), np.linalg.norm(targets, axis=0))
         correlations = np.abs(inputs.T @ targets) / np.where(sizes > 0, sizes, 1)
         best = correlations.max(axis=1, initial=0).round(6)  # so that a tie goes to the first input
-        first, second = sorted(np.lexsort((-best, coded or np.zeros(len(best))))[:2].tolist())
+        first, second = sorted(np.lexsort((-best, np.array(coded or [False] * len(best))))[:2].tolist())
         return first, second
 
     @cached_property

@@ -115,8 +115,9 @@ def test_each_kind_of_data_gets_its_figure(visit):
     page.select_option("#set-dataset-name", "iris")
     expect(page.locator("#tab .confusion")).to_have_count(2)
     expect(page.locator("#curve .legend")).to_contain_text("test")
+    expect(page.locator("#plot .axes .name")).to_have_text(["petal length", "petal width"])
     page.select_option("#across", "3")
-    expect(page.locator("#plot .axes .name")).to_have_text(["petal width", "sepal width"])
+    expect(page.locator("#plot .axes .name")).to_have_text(["petal width", "petal length"])
     page.click("#toggle-squares")
     expect(page.locator("#drawing .name").filter(has_text="²")).to_have_count(4)
 
