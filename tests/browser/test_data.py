@@ -9,8 +9,8 @@ OILS = "Ensaio de óleos\n\nacidez;pureza;tipo\n" + "".join(
 )
 
 
-def choose_file(page, text, name="óleos.csv"):
-    page.set_input_files("[name=file]", {"name": name, "mimeType": "text/csv", "buffer": text.encode("cp1252")})
+def choose_file(page, text, name="óleos.csv", field="[name=file]"):
+    page.set_input_files(field, {"name": name, "mimeType": "text/csv", "buffer": text.encode("cp1252")})
 
 
 def press(page, name):
@@ -37,7 +37,7 @@ def test_from_a_semicolon_decimal_comma_file_to_a_trained_network_and_a_classifi
     has_status(page, "Learned")
     assert state_of(page)["metrics"]["accuracy"] == 1
     page.click("#tab-test")
-    choose_file(page, "acidez;pureza\n0,75;10,1\n8,5;1,75\n", "novos.csv")
+    choose_file(page, "acidez;pureza\n0,75;10,1\n8,5;1,75\n", "novos.csv", "#test-file")
     expect(page.locator("#test-table tbody tr")).to_have_text([re.compile("leve"), re.compile("pesado")])
 
 
