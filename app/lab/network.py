@@ -174,11 +174,11 @@ class Network:
     def work(self, goal: Goal, seconds: float) -> bool:
         """Move towards a goal for about this long. True once there, or once training has ended."""
         expected = self.model.step_seconds
-        first, began = self.run.step, time.perf_counter()
+        first, began = self.run.step, time.thread_time()  # waits for the GIL say nothing of the pace
         until = min(goal.until_step, first + max(1, int(seconds / (expected * self._pace))))
         outcome = self._advance(goal._replace(until_step=until))
         if self.run.step == until > first and until < goal.until_step:
-            pace = (time.perf_counter() - began) / (expected * (until - first))
+            pace = (time.thread_time() - began) / (expected * (until - first))
             self._pace = min(max((self._pace + pace) / 2, 0.2), 20)
         if self.run.step > self.timeline.newest_step:
             self.timeline.newest_step, self.timeline.newest_epoch = self.run.step, self.run.epoch

@@ -20,6 +20,7 @@ LONGEST_SLICE, _SHORTEST_SLICE = 0.02, 0.0005
 _ROUND_SECONDS = 0.06  # every waiting workspace gets a turn within about this
 _FASTEST_BEAT, _FRAMES_PER_SECOND_IN_ALL = 1 / 50, 700
 _BRIEF_SECONDS, _LONGEST_REST = 0.001, 5.0
+_OF_THE_GAP = 0.7  # frames wait for slices, so at 1 the gap between them could only grow
 
 
 class Locks:
@@ -70,7 +71,8 @@ class Threads:
         self._answering = ThreadPoolExecutor(24, "answering")
         self._training_turns, self._playing_turns, self._answering_turns = _Turns(1), _Turns(2), _Turns(3)
         self._saving = asyncio.Semaphore(2)
-        self._players: TTLCache[int, None] = TTLCache(math.inf, 2)
+        self._players: TTLCache[int, float] = TTLCache(math.inf, 2)  # when each last asked for a frame
+        self._frame_gap = _FASTEST_BEAT  # as it is of late, which on a slow processor is longer than the beat
 
     @property
     def players(self) -> int:
@@ -109,18 +111,20 @@ class Threads:
     async def play[T](self, workspace: str, work: Callable[[], T], page: object = None) -> T:
         """A millisecond's work that comes again at every beat: a frame of `page`, or the few steps before one."""
         if page is not None:
-            self._players[id(page)] = None
+            now = time.monotonic()
+            self._frame_gap += (now - self._players.get(id(page), now - self._frame_gap) - self._frame_gap) / 100
+            self._players[id(page)] = now
         return await self._playing_turns.take(workspace, lambda: self._playing.run(self._courteous(work)))
 
     async def train[T](self, workspace: str, work: Callable[[float], T], wanted_seconds: float = math.inf) -> T:
         """One slice, given its length in seconds. A workspace queues one at a time, however many it wants."""
         if wanted_seconds < _BRIEF_SECONDS:  # paced play
             return await self.play(workspace, partial(work, LONGEST_SLICE))
-        # In a crowd each gets one slice for each frame, and training leaves most of its cores' time to frames.
-        period = self.beat if self.is_crowded else 0
+        # In a crowd each gets one slice for each frame: a kernel runs beside the drawing, but getting to it does not.
+        period = max(self.beat, _OF_THE_GAP * self._frame_gap) if self.is_crowded else 0
 
         def one_slice() -> Awaitable[tuple[T, float]]:
-            share = (period / 3 or _ROUND_SECONDS) * self.training_threads / len(self._training_turns)
+            share = (period / 2 or _ROUND_SECONDS) * self.training_threads / len(self._training_turns)
             return self._training.run(self._courteous(partial(work, min(max(share, _SHORTEST_SLICE), LONGEST_SLICE))))
 
         return await self._training_turns.take(workspace, one_slice, period)

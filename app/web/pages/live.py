@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from starlette.status import WS_1013_TRY_AGAIN_LATER
 
 from app.engine.messages import Message as Sentence
@@ -131,7 +131,8 @@ class Live:
             frame = await self._frame(bench, hurried)
             if frame:
                 self._shown.clear()
-                await self._socket.send_json({"content": frame, "view": bench.view.model_dump(exclude_defaults=True)})
+                message = {"content": frame, "view": bench.view.model_dump(exclude_defaults=True)}
+                await self._socket.send_text(to_json(message).decode())  # several times as fast as `send_json`
                 await self._shown.wait()
             if hurried:
                 await asyncio.sleep(began + session.lab.threads.beat - time.monotonic())
