@@ -12,7 +12,7 @@ from numba.extending import intrinsic, lower_cast, models, overload, register_mo
 
 LANES = 8  # in a group, which this module calls a register
 # With AVX-512 the processor has room for 32 groups; with AVX2 or NEON, for 8. This never changes a result.
-ROOMY = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features())
+ROOMY = "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES)
 SEED_REGISTERS = 4 if ROOMY else 2  # one alone would spend most of its time waiting for its last result
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 INDEX = ir.IntType(32)

@@ -25,7 +25,6 @@ class Purpose(IntEnum):
     DATA = 4
     DATA_NOISE = 5
     SPLIT = 6
-    TRIAL = 7
     UPDATE_ORDER = 20
     SAMPLING = 21
     PROBE = 22

@@ -11,7 +11,9 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from app.data.built_in import BUILT_IN
+from app.engine.layered.descent import Descending
 from app.engine.messages import Conflict, NotFound, _
+from app.engine.registry import MODELS
 from app.lab.data import Shelf
 from app.lab.dataset_records import new_dataset
 from app.lab.experiments.executors import Workers
@@ -103,7 +105,8 @@ class Experiments:
 
     async def _kernels_for(self, model: str) -> None:
         await self._warmup.ready(model)
-        await self._warmup.ready(FLOCK)
+        if issubclass(MODELS[model], Descending):
+            await self._warmup.ready(FLOCK)
 
     async def recipe(self, workspace: str, network_id: str) -> NewNetwork:
         return await self._networks.read(workspace, network_id, recipe_of)
