@@ -82,6 +82,9 @@ def _data_and_experiment(owner):
     owner.note("/datasets", f"/datasets/{dataset}", f"/datasets/{dataset}/rows", f"/networks/{network['id']}")
     owner.note("/shares", f"/shared/{share['token']}", f"/shared/{share['token']}/history")
     owner.note("/experiments", experiment, f"{experiment}/trials", f"{experiment}/trials/3")
+    for path in (f"/networks/{network['id']}/notes", f"{experiment}/notes"):
+        owner.call("PUT", path, {"text": "Convergiu em 20 épocas."})
+        owner.note(path)
 
 
 def _lesson(student):
