@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from app.engine.arrays import Floats, Integers
-from app.engine.compiling import inlined
+from app.engine.compiling import inlined, kernel
 
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
 
@@ -69,16 +69,27 @@ def shuffle(order: Integers, stream: Any) -> None:
         order[other] = place
 
 
+@kernel
+def _branch(stream: Any, counter: int) -> Any:
+    return branch(stream, counter)
+
+
+@kernel
+def _fill(draws: Floats, stream: Any) -> None:
+    for counter in range(len(draws)):
+        draws[counter] = draw(stream, counter)
+
+
 def stream_for(seed: int, *purpose: int) -> np.uint64:
     stream = np.uint64(seed)
-    with np.errstate(over="ignore"):  # the arithmetic is meant to wrap round
-        for part in purpose:
-            stream = branch(stream, part)
+    for part in purpose:
+        stream = np.uint64(_branch(stream, int(part)))
     return stream
 
 
 def uniform(stream: np.uint64, *shape: int) -> Floats:
-    draws: Floats = draw(stream, np.arange(math.prod(shape)))
+    draws = np.empty(math.prod(shape))
+    _fill(draws, np.uint64(stream))
     return draws.reshape(shape)
 
 

@@ -19,6 +19,7 @@ from app.engine.randomness import Purpose, stream_for
 from app.engine.stopping import StopReason, StopRules
 
 NEVER = 2**62
+_ERROR_FIELDS = dict(zip(PARTS, ("error", "validation_error", "test_error"), strict=True))
 NO_RULES = StopRules(max_epochs=None)
 Outcome = StopReason | Literal["diverged"] | None
 
@@ -84,7 +85,7 @@ class Run:
         self.state = model.blank()
         self.lesions: Lesions = dict(moment.lesions) if moment else {}
         self.curve = empty_curve()
-        self.scores = moment.scores if moment else {}
+        self._scores: dict[str, float] | Floats = moment.scores if moment else {}  # or the answers, yet to be scored
         self._clocks = np.zeros(1, np.dtype((np.record, CLOCK)))
         if moment:
             model.write(self.state, moment.arrays)
@@ -114,8 +115,15 @@ class Run:
     @property
     def errors(self) -> dict[str, float]:
         """By part, after the last whole epoch or edit."""
-        fields = dict(zip(PARTS, ("error", "validation_error", "test_error"), strict=True))
-        return {part: float(self.clock[fields[part]]) for part in self.examples.parts}
+        return {part: float(self._clocks[_ERROR_FIELDS[part]][0]) for part in self.examples.parts}
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Further metrics, of the same moment as the errors. Most are never read, so they are worked out late."""
+        if not isinstance(scores := self._scores, dict):
+            assert self.examples.score
+            scores = self._scores = self.examples.score(scores)
+        return scores
 
     def history(self, through_epoch: int) -> tuple[Integers, Floats]:
         """The kept epochs, and the error of each part at them."""
@@ -224,7 +232,7 @@ class Run:
     def _score(self) -> None:
         if self.examples.score:
             answers = self.rows.answers if self.model.error_pass_answers else self.respond(self.examples.inputs)
-            self.scores = self.examples.score(answers)
+            self._scores = answers.copy()
 
     def plan(self, until_step: int, until_epoch: int, rules: StopRules) -> Plan:
         return Plan(
@@ -318,4 +326,5 @@ class Run:
     def start_curve(self) -> None:
         """Before the first step, the curve is just the present error."""
         if self.step == 0:
-            self.curve[0] = [self.errors.get(part, 0.0) for part in PARTS]
+            errors = self.errors
+            self.curve[0] = [errors.get(part, 0.0) for part in PARTS]

@@ -43,10 +43,13 @@ class _Tally:
         return age < max(_TRUSTED_SECONDS, 50 * self.cost)
 
 
+_TEXTS, _CONTAINERS = (bytes, str), (dict, list, tuple)  # a union would be built anew for every value
+
+
 def _bytes_in(value: Any) -> int:
-    if isinstance(value, bytes | str):
+    if isinstance(value, _TEXTS):
         return len(value)
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, _CONTAINERS):
         return sum(map(_bytes_in, value.values() if isinstance(value, dict) else value))
     return 8
 

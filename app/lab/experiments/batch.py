@@ -142,6 +142,8 @@ class Batch:
         starts = [run.moment() for run in runs] if rules.keep_best and runs[0].examples.validation else None
         before, began = [run.step for run in runs], time.thread_time()
         epochs = seconds / (self._epoch_seconds * len(runs))
+        if rules.max_epochs and rules.max_epochs - runs[0].epoch < 1.5 * epochs:
+            epochs *= 1.5  # rather than a second call for the little that would be left
         if len(runs) == 1:  # a lone run can stop in mid-epoch, however long its epochs are
             outcomes = [runs[0].advance(before[0] + max(1, int(epochs * model.task.rows)), rules=rules)]
         else:
