@@ -1,10 +1,10 @@
 // The Data pages: a change in a form sends it, and a file can be dropped anywhere.
 
 document.addEventListener("change", ({ target }) => {
-  if (!target.matches("[data-name], [data-waits] *, textarea, [type=file]")) target.form?.requestSubmit();
+  if (!target.matches("[data-name], #model, [data-waits] *, textarea, [type=file]")) target.form?.requestSubmit();
 });
 
-// Only what the user touched is sent: the cells that were retyped, and a model that was picked.
+// Only the cells that were retyped are sent.
 document.addEventListener("input", ({ target }) => {
   if (target.dataset.name) target.name = target.dataset.name;
 });

@@ -99,7 +99,7 @@ def test_a_mistyped_size_or_a_bad_image_loses_no_painting(visit):
         page.keyboard.press("Tab")
         expect(page.locator(".pixel-grid rect")).to_have_count(pixels)
     page.set_input_files("#images", {"name": "a.png", "mimeType": "image/png", "buffer": b"not one"})
-    expect(page.locator(".toast")).to_contain_text("not a sound image")
+    expect(page.locator("#notice .toast")).to_contain_text("not a sound image")
     assert saved_rows(page) == [[-1] * 62 + [1, "A"]]
     page.faults[:] = [fault for fault in page.faults if "422" not in fault]
 
@@ -124,7 +124,7 @@ def test_a_bad_cell_on_another_page_is_shown_and_nothing_typed_is_lost(visit):
     for column, text in enumerate(["1", "2.5", "3,5", "4", "nova"]):
         page.fill(f"#cell-150-{column}", text)
     page.click("#save")
-    expect(page.locator(".toast")).to_contain_text("A linha 2 tem “três”")
+    expect(page.locator("#notice .toast")).to_contain_text("A linha 2 tem “três”")
     expect(page.locator("#cell-1-1")).to_be_focused()
     page.click("#drop-row-2")
     expect(page.locator("#cell-1-1")).to_have_count(0)

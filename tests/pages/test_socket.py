@@ -3,6 +3,8 @@ import asyncio
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
+from app.lab import arithmetic
+from app.store.networks import Stale
 from app.web.access import COOKIE
 from tests.client import Api
 from tests.server import until
@@ -53,6 +55,27 @@ def test_a_page_that_is_behind_gets_only_the_newest_frame(api):
             api.post(network, "step")
         socket.send_json({"do": "shown"})
         assert 'id="step-now">5<' in socket.receive_json()["content"]
+
+
+def test_a_frame_whose_past_is_replaced_meanwhile_gives_way_to_the_next(api, monkeypatch):
+    network, usual, failed = api.post(api.create(model="mlp", dataset="xor"), "step"), arithmetic.last_step, []
+
+    def gone_once(network):
+        if failed:
+            return usual(network)
+        failed.append(True)
+        raise Stale
+
+    monkeypatch.setattr(arithmetic, "last_step", gone_once)
+    with connect(api, network) as socket:
+        socket.receive_json()
+        socket.send_json({"do": "view", "tab": "arithmetic"})
+        socket.send_json({"do": "shown"})
+        until(lambda: failed)
+        api.post(network, "step")
+        while 'id="step-now">2<' not in (frame := socket.receive_json()["content"]):
+            socket.send_json({"do": "shown"})
+        assert "<math" in frame
 
 
 @pytest.mark.parametrize(

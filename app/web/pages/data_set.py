@@ -63,6 +63,7 @@ def _show(
     except Refusal as refusal:
         complaint = refusal
     offset = min(max(int(read_number(str(posted.get("offset", 0)))), 0), table.row_count - 1)
+    picked = None if posted.get("model") == posted.get("suggested") else posted.get("model")
     return page(
         request,
         template,
@@ -74,11 +75,11 @@ def _show(
         complaint=complaint,
         changed=dataset is not None and form.layout(table, stored.layout) != stored.layout,
         models=_models_for(dataset),
-        model=posted.get("model", likely_model(dataset)),
+        model=picked or likely_model(dataset),
         window=posted.get("window", usual_window(table.row_count)),
         uses=USES,
         parts=PARTS,
-        picked=posted.get("model"),
+        picked=picked,
     )
 
 
@@ -119,7 +120,7 @@ async def _saved(lab: Lab, workspace: str, stored: StoredSet, table: Table, form
 
 async def _lab_address(lab: Lab, workspace: str, stored: StoredSet, posted: FormData) -> str:
     window = {"window": read_number(str(posted.get("window", "")), whole=True)} if stored.layout.series else {}
-    model = posted.get("model") or posted.get("suggested")
+    model = posted.get("model")
     with refusing():
         recipe = NewNetwork.model_validate({"model": model, "dataset": {"name": stored.id, **window}})
     await lab.networks.draft(recipe, workspace)  # so that a model that does not fit says so here, beside its choice

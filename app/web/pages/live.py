@@ -16,6 +16,7 @@ from app.engine.messages import Message as Sentence
 from app.engine.messages import NotFound, Refusal
 from app.lab.validation import refusing
 from app.store.faults import Unavailable
+from app.store.networks import Stale
 from app.web.access import TheLab, Tongue, Visitor
 from app.web.errors import SERVER_FAULT
 from app.web.pages.bench import Bench, Problem
@@ -128,7 +129,12 @@ class Live:
             is_moving = (bench.is_training and not viewer.trouble) or bench.view.is_playing
             hurried, self._answering = is_moving and not self._answering, False
             viewer.changed.clear()
-            frame = await self._frame(bench, hurried)
+            try:
+                frame = await self._frame(bench, hurried)
+            except Stale:  # the past that it was drawing on has just been replaced
+                self._frames = Frames(session.language)  # it counts as sent the panels that were drawn first
+                await self._next_change()
+                continue
             if frame:
                 self._shown.clear()
                 message = {"content": frame, "view": bench.view.model_dump(exclude_defaults=True)}
