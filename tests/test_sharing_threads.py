@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -17,7 +18,9 @@ from app.web.templating import environment, folder
 
 
 def run(main):
-    return asyncio.run(asyncio.wait_for(main(), 60))
+    # On a thread of its own: once a browser test has run, Playwright's loop occupies the main one.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, asyncio.wait_for(main(), 60)).result()
 
 
 def test_a_lane_gives_each_job_its_own_result_or_error():
