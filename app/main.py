@@ -29,7 +29,7 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         quotas = Quotas(chosen.workspace_mb, chosen.total_mb)
         async with open_lab(
-            chosen.prepare_database_url(), quotas, chosen.lessons_dir, chosen.dask_scheduler
+            chosen.prepare_database_url(), quotas, chosen.lessons_dir, chosen.dask_scheduler, chosen.processes
         ) as app.state.lab:
             yield
 

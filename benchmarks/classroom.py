@@ -127,6 +127,7 @@ class Classroom:
         return np.median([player.socket.received for player in self.players])
 
     def _cpu(self):
+        """Without the processes for experiments, which take whatever is left."""
         return sum(self.process.cpu_times()[:2])
 
 

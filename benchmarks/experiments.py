@@ -1,8 +1,11 @@
 """An assignment's batch of trainings, from the request to the finished table."""
 
+import time
+
 from benchmarks.product import XOR, seconds, served, spread
 
 EPOCHS = 2000
+PAUSE_SECONDS = 10  # in which the processes for experiments start
 
 
 def thousand_trainings(effort):
@@ -16,7 +19,7 @@ def thousand_trainings(effort):
             trials = api.call("GET", f"/experiments/{started['id']}/trials")["trials"]
             assert [trial["epoch"] for trial in trials] == [EPOCHS] * count
 
-        print(
-            f"- {count} XOR trainings of {EPOCHS} epochs, request to table:",
-            spread([seconds(to_table) for _ in range(9)]),
-        )
+        title = f"- {count} XOR trainings of {EPOCHS} epochs, request to table"
+        print(f"{title}, as a server's first experiment: {1000 * seconds(to_table):.0f} ms")
+        time.sleep(PAUSE_SECONDS * effort)
+        print(f"{title}, afterwards:", spread([seconds(to_table) for _ in range(9)]))

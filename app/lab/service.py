@@ -10,7 +10,7 @@ from pathlib import Path
 from app.lab.classes.service import Classes
 from app.lab.data import Shelf
 from app.lab.datasets import Datasets
-from app.lab.experiments.executors import DaskCluster, OwnThreads
+from app.lab.experiments.executors import DaskCluster, OwnMachine
 from app.lab.experiments.service import Experiments
 from app.lab.lessons.catalogue import Catalogue
 from app.lab.lessons.service import Lessons
@@ -71,7 +71,7 @@ class Lab:
 
 @contextlib.asynccontextmanager
 async def open_lab(
-    database_url: str, quotas: Quotas, lessons_dir: Path | None = None, dask_scheduler: str | None = None
+    database_url: str, quotas: Quotas, lessons_dir: Path | None, dask_scheduler: str | None, processes: int
 ) -> AsyncIterator[Lab]:
     threads, warmup = Threads(), Warmup()
     database = await threads.answer(partial(open_database, database_url))
@@ -83,7 +83,7 @@ async def open_lab(
     showcase = Showcase(networks, threads, warmup)
     lessons = Lessons(Catalogue(lessons_dir), LessonStore(database), networks, threads, warmup)
     shares = Shares(ShareStore(database), WorkspaceStore(database), networks, shelf, threads)
-    workers = DaskCluster(dask_scheduler) if dask_scheduler else OwnThreads(threads)
+    workers = DaskCluster(dask_scheduler) if dask_scheduler else OwnMachine(threads, processes)
     experiments = Experiments(ExperimentStore(database), networks, shelf, threads, warmup, workers)
     try:
         yield Lab(

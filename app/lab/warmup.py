@@ -35,7 +35,7 @@ def compile_models(names: Iterable[str] = IN_ORDER) -> Iterator[str]:
         network.model.warm_up(network.run)  # no first page waits for these
 
 
-def _prepare_numba() -> None:
+def prepare_numba() -> None:
     """Most of what the first kernel to be loaded would cost."""
     with global_compiler_lock:
         cpu_target.target_context.refresh()
@@ -52,7 +52,7 @@ class Warmup:
         process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE)
         assert process.stdin and process.stdout
         try:
-            await asyncio.to_thread(_prepare_numba)  # while the other process is importing
+            await asyncio.to_thread(prepare_numba)  # while the other process is importing
             while waiting := [name for name in (*self._wanted, *IN_ORDER) if not self._ready[name].is_set()]:
                 process.stdin.write(f"{waiting[0]}\n".encode())
                 if not await process.stdout.readline():

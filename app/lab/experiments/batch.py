@@ -107,15 +107,29 @@ class Batch:
         most = int(min(seconds / max(epoch, _CALL_SECONDS), for_results, for_memory, _MOST_TOGETHER))
         return 1 if model.max_repeats else most // SEEDS * SEEDS or max(most, 1)
 
+    def work_elsewhere(self, seconds: float) -> Self:
+        """As `work`, in another process, where its data and runs must first be made again."""
+        began = time.thread_time()
+        self._unpack()
+        _ = self._network
+        making = time.thread_time() - began
+        self.work(max(seconds, min(4 * making, _GROUP_SECONDS)))
+        self.spent += making
+        return self
+
     def work(self, seconds: float) -> Self:
-        """Go on for about this long. It answers with itself, because on another machine it is a copy."""
+        """Go on for about this long. It answers with itself, because in another process it is a copy."""
         began, deadline = time.thread_time(), time.perf_counter() + seconds
         self._unpack()
-        size, worked = self._group_size(seconds), False
+        size, worked, group_began = self._group_size(seconds), False, deadline - seconds
         while not self.is_done:
             if self._ended:
                 self._finish(self._ended.pop(0))
             elif self.waiting and (not self._training or (self._gathering and len(self._training) < size)):
+                if not self._training:
+                    if worked and 2 * time.perf_counter() - group_began > deadline:
+                        break  # between groups there are no runs to pack
+                    group_began = time.perf_counter()
                 self._gathering = True
                 self._begin(*self.waiting.popleft())
             else:

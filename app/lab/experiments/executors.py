@@ -1,14 +1,21 @@
-"""Where batches run: on the server's own training threads, or on a Dask cluster."""
+"""Where batches run: on the server's own machine, or on a Dask cluster."""
 
 import asyncio
-from concurrent.futures import Executor
+import logging
+import os
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import Any, Protocol
 
+from app.lab.experiments import worker
 from app.lab.experiments.batch import Batch
-from app.lab.threads import Locks, Threads
+from app.lab.threads import LONGEST_SLICE, Locks, Threads
 
+_WORTH_PROCESSES_SECONDS = 0.5  # of trials in all; each process takes seconds to start, and 200 MB
+_ROUND_SECONDS = 0.4  # every waiting workspace gets a turn in a process within about this
 _CLUSTER_SLICE_SECONDS = 1.0  # long enough to be worth the journey, short enough to cancel
 _CONNECT_SECONDS = 5
+_log = logging.getLogger(__name__)
 
 
 class Workers(Protocol):
@@ -21,20 +28,62 @@ class Workers(Protocol):
     async def close(self) -> None: ...
 
 
-class OwnThreads:
-    """Slices queue with those of live training, and shrink with them as the server gets busy."""
+class OwnMachine:
+    """Processes of low priority, which take neither the GIL nor a core from live pages.
 
-    def __init__(self, threads: Threads) -> None:
-        self._threads = threads
+    They start once experiments have shown a need. Until they are ready, slices queue with those of live training.
+    """
+
+    def __init__(self, threads: Threads, processes: int) -> None:
+        self._threads, self._processes = threads, processes
+        self._pool: ProcessPoolExecutor | None = None
+        self._starting: asyncio.Task[None] | None = None
+        self._is_ready = False
+        self._spent = 0.0
+        self._turns, self._queued = Locks(), 0
 
     async def lanes(self) -> int:
-        return self._threads.training_threads
+        return self._processes or self._threads.training_threads
 
     async def work(self, workspace: str, lane: int, batch: Batch) -> Batch:
-        return await self._threads.train(f"{workspace}/{lane}", batch.work)
+        whose = f"{workspace}/{lane}"
+        async with self._turns[whose]:
+            if self._is_ready and (pool := self._pool):
+                try:
+                    return await self._in_a_process(pool, batch)
+                except BrokenExecutor:
+                    if pool is self._pool:
+                        _log.warning("A process for experiments has ended. Its trials go on in the server.")
+                        await self.close()
+            batch = await self._threads.train(whose, batch.work)
+        self._spent += batch.spent
+        if self._processes and self._spent > _WORTH_PROCESSES_SECONDS and not self._starting:
+            self._starting = asyncio.create_task(self._start())
+        return batch
+
+    async def _in_a_process(self, pool: Executor, batch: Batch) -> Batch:
+        self._queued += 1
+        try:
+            seconds = max(_ROUND_SECONDS * min(self._processes / self._queued, 1), LONGEST_SLICE)
+            return await asyncio.wrap_future(pool.submit(Batch.work_elsewhere, batch, seconds))
+        finally:
+            self._queued -= 1
+
+    async def _start(self) -> None:
+        try:
+            pool = self._pool = ProcessPoolExecutor(self._processes, get_context("spawn"), worker.prepare)
+            await asyncio.gather(*(asyncio.wrap_future(pool.submit(os.getpid)) for _ in range(self._processes)))
+        except BrokenExecutor, OSError:
+            _log.exception("The processes for experiments did not start. Trials run in the server.")
+        else:
+            self._is_ready = True
 
     async def close(self) -> None:
-        return
+        if self._starting:
+            self._starting.cancel()
+        if self._pool:
+            self._pool.kill_workers()
+        self._pool, self._starting, self._is_ready, self._spent = None, None, False, 0.0
 
 
 class Unreachable(Exception):
@@ -68,7 +117,7 @@ class DaskCluster:
             try:
                 executor: Executor = self._client.get_executor(pure=False)
                 # Submitting serialises the batch, which is too much for the event loop.
-                future = await asyncio.to_thread(executor.submit, Batch.work, batch, _CLUSTER_SLICE_SECONDS)
+                future = await asyncio.to_thread(executor.submit, Batch.work_elsewhere, batch, _CLUSTER_SLICE_SECONDS)
                 return await asyncio.wrap_future(future)
             except Exception as error:
                 if self._client.status == "running" and not isinstance(error, self._distributed.KilledWorker):
