@@ -17,7 +17,7 @@ class ServerSettings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("somalab", appauthor=False))
     database_url: SecretStr | None = None
     dask_scheduler: str | None = None
-    processes: int = Field(default_factory=lambda: min(os.process_cpu_count() or 1, 4), ge=0, le=60)
+    processes: int = Field(default_factory=lambda: min(os.process_cpu_count() or 1, 4), ge=0)
     lessons_dir: Path | None = None
     root_path: str = Field("", pattern=r"^(/[\w~-][\w.~-]*)*/?$")
     access_code: SecretStr | None = Field(None, min_length=8)

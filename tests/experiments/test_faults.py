@@ -5,9 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from distributed import Client
 
+from app.engine.registry import MODELS
 from tests.client import Api
 from tests.experiments.doing import finish, run, start, untimed
 from tests.server import Server, free_port, until
@@ -17,9 +19,14 @@ WORK = {"stop": {"target_error": None}, "repeats": 2, "vary": {"max_epochs": [10
 
 
 @pytest.fixture(scope="module")
-def undisturbed(client):
-    api = Api(client)
-    return untimed(api, run(api, **WORK))
+def on_threads(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("threads"), processes=0) as server, server.client() as client:
+        yield Api(client)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(on_threads):
+    return untimed(on_threads, run(on_threads, **WORK))
 
 
 def under_way(api):
@@ -49,6 +56,48 @@ def test_of_two_servers_only_the_one_with_the_lease_adds_trials(tmp_path, undist
         finish(api, path)
         assert untimed(api, path) == undisturbed
         assert other.query("SELECT done FROM experiments") == [(len(undisturbed),)]
+
+
+def processes_of(server, api):
+    """Gives the server cause to start them, and waits until they have taken over."""
+    run(api, stop={"target_error": None, "max_epochs": 2_000_000}, repeats=4)
+    until(lambda: "2 of 2 processes" in server.log.read_text())
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if child.nice() > psutil.Process().nice()]
+
+
+def test_every_model_ends_alike_in_a_process_and_on_a_thread(tmp_path, on_threads):
+    with Server(tmp_path, processes=2) as server, server.client() as client:
+        api = Api(client)
+        assert processes_of(server, api)
+        for name, model in MODELS.items():
+            request = {"network": {"model": name, "seed": 1, **model.example}, "stop": {"max_epochs": 3}, "repeats": 3}
+            assert untimed(api, run(api, **request)) == untimed(on_threads, run(on_threads, **request)), name
+        assert "has ended" not in server.log.read_text()
+
+
+def test_a_process_that_is_killed_changes_no_result(tmp_path, undisturbed):
+    with Server(tmp_path, processes=2) as server, server.client() as client:
+        api = Api(client)
+        doomed = processes_of(server, api)[0]
+        path = under_way(api)
+        doomed.kill()
+        finish(api, path)
+        assert untimed(api, path) == undisturbed
+        assert "A process for experiments has ended" in server.log.read_text()
+
+
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_no_process_outlives_its_server(tmp_path, ending):
+    with Server(tmp_path, processes=2) as server, server.client() as client:
+        api = Api(client)
+        processes = processes_of(server, api)
+        under_way(api)
+        getattr(server.process, ending)()
+        server.process.wait(60)
+        assert len(processes) == 2
+        assert until(lambda: not any(it.is_running() and it.status() != psutil.STATUS_ZOMBIE for it in processes))
+        assert "Traceback" not in server.log.read_text()
 
 
 @contextlib.contextmanager

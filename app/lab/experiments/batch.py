@@ -1,5 +1,6 @@
 """Trials of one cell, trained side by side in slices. A batch touches no database, so any executor can run it."""
 
+import pickle
 import time
 from collections import deque
 from dataclasses import dataclass, field, replace
@@ -51,22 +52,24 @@ class Batch:
     _training: list[_Attempt] = field(default_factory=list)
     _ended: list[_Attempt] = field(default_factory=list)
     _gathering: bool = True
-    _packed: list[Any] = field(default_factory=list)
+    _packed: bytes = b""  # runs on their way between processes; the server passes them on unread
+    _packed_progress: float = 0.0
 
     def __getstate__(self) -> dict[str, Any]:
         """Between processes a run goes as its moment: its arrays must be aligned again, and its scratch is no use."""
-        packed = [
+        runs = [
             (vars(it) | {"run": None}, it.run.seed, it.run.moment(), it.run.history(it.run.epoch)[1])
             for it in self._training + self._ended
         ]
-        return vars(replace(self, _training=[], _ended=[], _packed=self._packed + packed))
+        packed = pickle.dumps(runs) if runs else self._packed
+        return vars(replace(self, _training=[], _ended=[], _packed=packed, _packed_progress=self.under_way))
 
     def _unpack(self) -> None:
-        for fields, seed, moment, curve in self._packed:
+        for fields, seed, moment, curve in pickle.loads(self._packed) if self._packed else ():
             attempt = _Attempt(**fields | {"run": self._run(seed, moment)})
             attempt.run.curve[: len(curve)] = curve
             (self._ended if attempt.outcome else self._training).append(attempt)
-        self._packed = []
+        self._packed, self._packed_progress = b"", 0.0
 
     @cached_property
     def _network(self) -> Network:
@@ -90,8 +93,8 @@ class Batch:
     @property
     def under_way(self) -> float:
         """How many trials' worth the unfinished ones have come."""
-        epochs = [it.run.epoch for it in self._training] + [it[2].clock["epoch"] for it in self._packed]
-        return len(self._ended) + sum(epochs) / ((self.cell.rules.max_epochs or 0) + 1)
+        epochs = sum(it.run.epoch for it in self._training)
+        return self._packed_progress + len(self._ended) + epochs / ((self.cell.rules.max_epochs or 0) + 1)
 
     def _run(self, seed: int, moment: Moment | None = None) -> Run:
         run = Run(self._network.model, self._network.data.examples, seed, moment)

@@ -1,21 +1,16 @@
 """Where batches run: on the server's own machine, or on a Dask cluster."""
 
 import asyncio
-import logging
-import os
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from multiprocessing import get_context
+from concurrent.futures import Executor
 from typing import Any, Protocol
 
-from app.lab.experiments import worker
 from app.lab.experiments.batch import Batch
-from app.lab.threads import LONGEST_SLICE, Locks, Threads
+from app.lab.experiments.processes import Processes
+from app.lab.threads import Locks, Threads
 
-_WORTH_PROCESSES_SECONDS = 0.5  # of trials in all; each process takes seconds to start, and 200 MB
-_ROUND_SECONDS = 0.4  # every waiting workspace gets a turn in a process within about this
+_WORTH_PROCESSES_SECONDS = 0.5  # of trials in all; each process takes seconds to start, and 230 MB
 _CLUSTER_SLICE_SECONDS = 1.0  # long enough to be worth the journey, short enough to cancel
 _CONNECT_SECONDS = 5
-_log = logging.getLogger(__name__)
 
 
 class Workers(Protocol):
@@ -35,55 +30,27 @@ class OwnMachine:
     """
 
     def __init__(self, threads: Threads, processes: int) -> None:
-        self._threads, self._processes = threads, processes
-        self._pool: ProcessPoolExecutor | None = None
-        self._starting: asyncio.Task[None] | None = None
-        self._is_ready = False
-        self._spent = 0.0
-        self._turns, self._queued = Locks(), 0
+        self._threads, self._count = threads, processes
+        self._processes: Processes | None = None
+        self._spent, self._turns = 0.0, Locks()
 
     async def lanes(self) -> int:
-        return self._processes or self._threads.training_threads
+        return self._count or self._threads.training_threads
 
     async def work(self, workspace: str, lane: int, batch: Batch) -> Batch:
         whose = f"{workspace}/{lane}"
         async with self._turns[whose]:
-            if self._is_ready and (pool := self._pool):
-                try:
-                    return await self._in_a_process(pool, batch)
-                except BrokenExecutor:
-                    if pool is self._pool:
-                        _log.warning("A process for experiments has ended. Its trials go on in the server.")
-                        await self.close()
+            if self._processes and (later := await self._processes.work(batch)):
+                return later
             batch = await self._threads.train(whose, batch.work)
         self._spent += batch.spent
-        if self._processes and self._spent > _WORTH_PROCESSES_SECONDS and not self._starting:
-            self._starting = asyncio.create_task(self._start())
+        if self._count and self._spent > _WORTH_PROCESSES_SECONDS and not self._processes:
+            self._processes = Processes(self._count)
         return batch
 
-    async def _in_a_process(self, pool: Executor, batch: Batch) -> Batch:
-        self._queued += 1
-        try:
-            seconds = max(_ROUND_SECONDS * min(self._processes / self._queued, 1), LONGEST_SLICE)
-            return await asyncio.wrap_future(pool.submit(Batch.work_elsewhere, batch, seconds))
-        finally:
-            self._queued -= 1
-
-    async def _start(self) -> None:
-        try:
-            pool = self._pool = ProcessPoolExecutor(self._processes, get_context("spawn"), worker.prepare)
-            await asyncio.gather(*(asyncio.wrap_future(pool.submit(os.getpid)) for _ in range(self._processes)))
-        except BrokenExecutor, OSError:
-            _log.exception("The processes for experiments did not start. Trials run in the server.")
-        else:
-            self._is_ready = True
-
     async def close(self) -> None:
-        if self._starting:
-            self._starting.cancel()
-        if self._pool:
-            self._pool.kill_workers()
-        self._pool, self._starting, self._is_ready, self._spent = None, None, False, 0.0
+        if self._processes:
+            await self._processes.close()
 
 
 class Unreachable(Exception):

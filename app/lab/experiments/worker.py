@@ -1,28 +1,27 @@
-"""How a process that trains batches begins. Heavy imports wait until it has lowered its priority."""
+"""A process that trains batches: it reads one from its input, works on it, and writes it back with its length."""
 
+import contextlib
 import gc
-import multiprocessing
 import os
+import pickle
 import signal
 import sys
-import threading
 
+LENGTH_BYTES = 8
 _NICENESS = 10  # about a tenth of a core that the server also wants
 
 
-def _end_with_the_server() -> None:
-    server = multiprocessing.parent_process()
-    assert server
-    server.join()
-    os._exit(0)
+def _send(content: bytes) -> None:
+    sys.stdout.buffer.write(len(content).to_bytes(LENGTH_BYTES) + content)
+    sys.stdout.buffer.flush()
 
 
-def prepare() -> None:
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches this process too; the server ends it
     if sys.platform != "win32":
         os.nice(_NICENESS)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches this process too; the server ends it
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
 
+    # Only now, so that the seconds which these take are of low priority too.
     from threadpoolctl import threadpool_limits
 
     from app.lab.warmup import prepare_numba
@@ -30,3 +29,12 @@ def prepare() -> None:
     prepare_numba()
     threadpool_limits(1, "blas")
     gc.freeze()
+    _send(b"")
+    while True:
+        batch, seconds = pickle.load(sys.stdin.buffer)
+        _send(pickle.dumps(batch.work_elsewhere(seconds)))
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(EOFError, BrokenPipeError):  # the server has gone
+        _serve()
