@@ -85,11 +85,9 @@ def training(effort):
 def stored_bytes(server):
     """Of the state, the checkpoints and the error curve of every network."""
     both = "length(document) + length(arrays)"
+    sizes = {"networks": both, "checkpoints": both, "curves": "length(arrays)", "change_logs": "length(document)"}
     with contextlib.closing(sqlite3.connect(server.data_dir / "somalab.db")) as database:
-        return sum(
-            database.execute(f"SELECT sum({size}) FROM {table}").fetchone()[0]
-            for table, size in {"networks": both, "checkpoints": both, "curves": "length(arrays)"}.items()
-        )
+        return sum(database.execute(f"SELECT sum({size}) FROM {table}").fetchone()[0] for table, size in sizes.items())
 
 
 def rewinding(effort):

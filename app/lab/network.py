@@ -56,6 +56,7 @@ class Filing:
     curve: bytes = b""
     dataset_id: str | None = None
     terms: Terms | None = None  # if it is work on an assignment
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass

@@ -1,9 +1,12 @@
 """Networks to and from the store. This is a stored format: later releases must go on reading it."""
 
-import hashlib
+import contextlib
 import time
 from dataclasses import replace
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
 
 from app.data.built_in import BUILT_IN
 from app.data.choice import DataChoice
@@ -23,6 +26,7 @@ from app.store.packing import Record, unpack
 
 FORMAT = 1
 _LEASE_SECONDS = 10.0
+_CACHED_NUMBERS, _NUMBERS_IN_A_CHANGE = 300_000, 30
 
 
 def not_found(network_id: str) -> NotFound:
@@ -63,7 +67,6 @@ def network_record(network: Network) -> Record:
         "settings": network.model.settings.model_dump(),
         "stop": network.stop.model_dump(exclude_unset=True),
         "moment": now.document,
-        "changes": [vars(change) for change in timeline.changes],
         "applied": network.applied,
         "checkpoints": timeline.checkpoints,
         "newest": [timeline.newest_step, timeline.newest_epoch],
@@ -78,7 +81,7 @@ def restore_curve(run: Run, curve: Any) -> None:
     run.curve[: len(curve)], run.curve[len(curve) :] = curve, 0
 
 
-def network_of(record: Record, curve: Any, shelf: Shelf) -> Network:
+def network_of(record: Record, curve: Any, changes: tuple[Change, ...], shelf: Shelf) -> Network:
     document, arrays = record.document, dict(record.arrays)
     recipe = Recipe(**document["recipe"] | {"dataset": DataChoice(**document["recipe"]["dataset"])})
     split = shelf.split(recipe.dataset, recipe.model)
@@ -91,7 +94,7 @@ def network_of(record: Record, curve: Any, shelf: Shelf) -> Network:
     run = Run(model, data.examples, recipe.seed, _moment_of(Record(document["moment"], arrays)))
     restore_curve(run, curve)
     timeline = Timeline(
-        [Change(**change) for change in document["changes"]],
+        [*changes],
         [Checkpoint(*checkpoint) for checkpoint in document["checkpoints"]],
         *document["newest"],
     )
@@ -99,23 +102,41 @@ def network_of(record: Record, curve: Any, shelf: Shelf) -> Network:
     return Network(recipe, document["first_settings"], data, run, timeline, document["applied"], stop)
 
 
-def _digest(curve: Any) -> bytes:
-    return hashlib.sha1(curve, usedforsecurity=False).digest()
+class _Log(NamedTuple):
+    edition: str = ""
+    changes: tuple[Change, ...] = ()
+
+    def numbers(self) -> int:
+        edited = sum(len(cells) for change in self.changes for cells in (change.weights or {}).values())
+        stored = sum(len(change.stored or ()) for change in self.changes)
+        return edited + stored + _NUMBERS_IN_A_CHANGE * (1 + len(self.changes))
 
 
 class Records:
     def __init__(self, store: NetworkStore, shelf: Shelf) -> None:
         self.store, self._shelf = store, shelf
+        self._logs, self._lock = LRUCache[str, _Log](_CACHED_NUMBERS, _Log.numbers), Lock()
 
-    def load(self, workspace: str, network_id: str) -> Network:
-        row = self.store.read(workspace, network_id)
+    def _read(self, workspace: str, network_id: str) -> tuple[Any, tuple[Change, ...]]:
+        """Changes are read again only once they differ, so that a step costs the same however many there are."""
+        with self._lock:
+            log = self._logs.get(network_id, _Log())
+        row = self.store.read(workspace, network_id, log.edition)
         if row is None:
             raise not_found(network_id)
+        if row.edition != log.edition:
+            log = _Log(row.edition, tuple(Change(**change) for change in row.changes))
+            with self._lock, contextlib.suppress(ValueError):  # too large to keep
+                self._logs[network_id] = log
+        return row, log.changes
+
+    def load(self, workspace: str, network_id: str) -> Network:
+        row, changes = self._read(workspace, network_id)
         curve = unpack(row.curve)["errors"]
-        network = network_of(Record.of_row(row), curve, self._shelf)
+        network = network_of(Record.of_row(row), curve, changes, self._shelf)
         stored = frozenset(checkpoint.id for checkpoint in network.timeline.checkpoints)
         terms = Terms(row.work_id, row.assignment_id, **row.terms) if row.work_id else None
-        network.filing = Filing(row.id, workspace, row.version, stored, _digest(curve), row.dataset_id, terms)
+        network.filing = Filing(row.id, workspace, row.version, stored, curve.tobytes(), row.dataset_id, terms, changes)
         network.name, network.stopped_by = row.name, row.summary["stopped_by"]
         network.status = _status(row.summary["status"], row.lease_until)
         network.timeline.fetch = lambda checkpoint_id: _moment_of(self.store.checkpoint(network_id, checkpoint_id))
@@ -130,7 +151,8 @@ class Records:
             id=filing.id or new_id(),
             version=filing.version + 1,
             checkpoints=frozenset(checkpoint.id for checkpoint in timeline.checkpoints),
-            curve=_digest(curve),
+            curve=curve.tobytes(),
+            changes=tuple(timeline.changes),
             dataset_id=None if name in BUILT_IN else name,
         )
         writing = Writing(
@@ -142,6 +164,7 @@ class Records:
             record=network_record(network),
             lease_seconds=_LEASE_SECONDS if network.status == "training" else 0,
             curve={"errors": curve} if filed.curve != filing.curve else None,
+            changes=[*map(vars, filed.changes)] if filed.changes != filing.changes else None,
             new_checkpoints={
                 key: _moment_record(timeline.moments[key]) for key in filed.checkpoints - filing.checkpoints
             },

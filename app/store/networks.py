@@ -5,13 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Engine, Row, bindparam, case, delete, insert, select, update
 
 from app.engine.arrays import Arrays
 from app.store.class_tables import assignments, work_networks, works
+from app.store.database import new_id
 from app.store.datasets import NewDataset, add_dataset, drop_if_unused
 from app.store.packing import Record, pack
-from app.store.tables import checkpoints, curves, networks
+from app.store.tables import change_logs, checkpoints, curves, networks
 
 
 class Stale(Exception):
@@ -30,6 +31,7 @@ class Writing:
     record: Record
     lease_seconds: float
     curve: Arrays | None
+    changes: list[dict[str, Any]] | None
     new_checkpoints: Mapping[str, Record]
     dropped_checkpoints: Collection[str]
     dataset_id: str | None
@@ -41,14 +43,18 @@ class Writing:
 _OWNED = (networks.c.id == bindparam("network"), networks.c.workspace_id == bindparam("workspace"))
 _WITH_TERMS = (
     networks.join(curves)
+    .join(change_logs)
     .outerjoin(work_networks)
     .outerjoin(works)
     .outerjoin(assignments, assignments.c.id == works.c.assignment_id)
 )
 _TERMS = work_networks.c.work_id, works.c.assignment_id, assignments.c.terms
-_READ = select(networks, curves.c.arrays.label("curve"), *_TERMS).select_from(_WITH_TERMS).where(*_OWNED)
+_NEW_CHANGES = case((change_logs.c.edition != bindparam("known"), change_logs.c.document))
+_PARTS = curves.c.arrays.label("curve"), change_logs.c.edition, _NEW_CHANGES.label("changes")
+_READ = select(networks, *_PARTS, *_TERMS).select_from(_WITH_TERMS).where(*_OWNED)
 _UPDATE = update(networks).where(*_OWNED, networks.c.version == bindparam("previous"))
 _UPDATE_CURVE = update(curves).where(curves.c.network_id == bindparam("network"))
+_UPDATE_CHANGES = update(change_logs).where(change_logs.c.network_id == bindparam("network"))
 _LISTED = ("id", "name", "created_at", "updated_at", "lease_until", "summary")
 
 
@@ -56,9 +62,11 @@ class NetworkStore:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def read(self, workspace: str, network_id: str) -> Row[Any] | None:
+    def read(self, workspace: str, network_id: str, known_edition: str = "") -> Row[Any] | None:
+        """Its changes are left out if they are of the edition that the caller has."""
+        wanted = {"network": network_id, "workspace": workspace, "known": known_edition}
         with self._engine.connect() as connection:
-            return connection.execute(_READ, {"network": network_id, "workspace": workspace}).first()
+            return connection.execute(_READ, wanted).first()
 
     def version(self, network_id: str) -> int | None:
         with self._engine.connect() as connection:
@@ -87,6 +95,7 @@ class NetworkStore:
             "updated_at": now,
             "lease_until": now + writing.lease_seconds if writing.lease_seconds else 0,
         }
+        log = {"edition": new_id(), "document": writing.changes or []}
         with self._engine.begin() as connection:
             if writing.new_dataset and writing.dataset_id:
                 add_dataset(connection, writing.workspace, writing.dataset_id, writing.new_dataset, inline=True)
@@ -94,12 +103,16 @@ class NetworkStore:
                 identity = {"id": writing.id, "workspace_id": writing.workspace, "name": writing.name}
                 connection.execute(insert(networks), row | identity | {"created_at": now})
                 connection.execute(insert(curves), {"network_id": writing.id, "arrays": pack(writing.curve or {})})
+                connection.execute(insert(change_logs), log | {"network_id": writing.id})
                 if writing.work_id and connection.scalar(select(works.c.id).filter_by(id=writing.work_id)):
                     connection.execute(insert(work_networks), {"network_id": writing.id, "work_id": writing.work_id})
             elif not connection.execute(_UPDATE, row | owned | {"previous": writing.version - 1}).rowcount:
                 raise Stale
-            elif writing.curve:
-                connection.execute(_UPDATE_CURVE, {"network": writing.id, "arrays": pack(writing.curve)})
+            else:
+                if writing.curve:
+                    connection.execute(_UPDATE_CURVE, {"network": writing.id, "arrays": pack(writing.curve)})
+                if writing.changes is not None:
+                    connection.execute(_UPDATE_CHANGES, log | {"network": writing.id})
             self._write_checkpoints(connection, writing)
             if writing.dropped_dataset:
                 drop_if_unused(connection, writing.dropped_dataset)

@@ -68,12 +68,20 @@ networks = Table(
     Index("ix_networks_workspace_id_created_at", "workspace_id", "created_at"),
 )
 
-# Apart from its network's row, which is rewritten at every step.
+# These two are apart from their network's row, which is rewritten at every step.
 curves = Table(
     "curves",
     metadata,
     _owner("networks", "network_id", primary_key=True),
     Column("arrays", LargeBinary, nullable=False),
+)
+
+change_logs = Table(
+    "change_logs",
+    metadata,
+    _owner("networks", "network_id", primary_key=True),
+    Column("edition", String(32), nullable=False),  # new whenever the document is
+    Column("document", JSON, nullable=False),
 )
 
 checkpoints = Table(

@@ -46,6 +46,11 @@ def upgrade() -> None:
     )
     op.create_table("curves", _owner("networks", "network_id", primary_key=True), *_required(arrays=sa.LargeBinary))
     op.create_table(
+        "change_logs",
+        _owner("networks", "network_id", primary_key=True),
+        *_required(edition=sa.String(32), document=sa.JSON),
+    )
+    op.create_table(
         "checkpoints",
         _owner("networks", "network_id", primary_key=True),
         _id(),
