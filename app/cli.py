@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app import maintenance
+from app.compiler import running_compiler
 
 cli = typer.Typer(
     help="Soma Lab: a neural network simulator for lab classes.", add_completion=False, no_args_is_help=True
@@ -19,18 +20,19 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
 ) -> None:
     """Start the lab. SOMALAB_DATA_DIR says where it keeps things."""
-    settings = maintenance.read_settings()
-    maintenance.check_database()
+    with running_compiler() as compiler:  # first, so that it gets ready on another core
+        # What is imported lives to the end. Searching it for garbage would slow the start, and later stall every page.
+        gc.disable()
+        settings = maintenance.read_settings()
+        maintenance.check_database()
+        from app import main, serving
 
-    # What is imported lives to the end. Searching it for garbage would slow the start, and later stall every page.
-    gc.disable()
-    from app import main, serving
+        gc.freeze()
+        gc.enable()
 
-    gc.freeze()
-    gc.enable()
-
-    if not serving.serve(main.app, settings, host, port):
-        raise typer.Exit(1)
+        main.app.state.compiler = compiler
+        if not serving.serve(main.app, settings, host, port):
+            raise typer.Exit(1)
 
 
 @cli.command(name="compile")

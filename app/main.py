@@ -9,9 +9,9 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from app.compiler import running_compiler
 from app.lab.service import open_lab
 from app.settings import ServerSettings
-from app.store.quota import Quotas
 from app.web import api, errors, gate, monitoring, pages
 from app.web.guard import Guard
 from app.web.limits import Limits
@@ -27,11 +27,10 @@ def create_app(settings: ServerSettings | None = None) -> FastAPI:
 
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        quotas = Quotas(chosen.workspace_mb, chosen.total_mb)
-        async with open_lab(
-            chosen.prepare_database_url(), quotas, chosen.lessons_dir, chosen.dask_scheduler, chosen.processes
-        ) as app.state.lab:
-            yield
+        started = getattr(app.state, "compiler", None)  # by `somalab serve`
+        with contextlib.nullcontext(started) if started else running_compiler() as compiler:
+            async with open_lab(chosen, compiler) as app.state.lab:
+                yield
 
     app = FastAPIOffline(
         title="Soma Lab",

@@ -69,11 +69,12 @@ class Server:
     def start(self):
         self.launch()
         deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with contextlib.suppress(httpx2.TransportError), self.client() as client:
-                client.get("/healthz").raise_for_status()
-                return self
-            time.sleep(0.1)
+        with self.client() as client:
+            while self.process.poll() is None and time.monotonic() < deadline:
+                with contextlib.suppress(httpx2.TransportError):
+                    client.get("/healthz").raise_for_status()
+                    return self
+                time.sleep(0.05)
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
 

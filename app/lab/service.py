@@ -5,8 +5,8 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
+from app.compiler import Compiler
 from app.lab.classes.service import Classes
 from app.lab.data import Shelf
 from app.lab.datasets import Datasets
@@ -22,6 +22,7 @@ from app.lab.showcase import Showcase
 from app.lab.storage import Storage
 from app.lab.threads import Threads
 from app.lab.warmup import Warmup
+from app.settings import ServerSettings
 from app.store.database import open_database
 from app.store.datasets import DatasetStore
 from app.store.experiments import ExperimentStore
@@ -70,20 +71,20 @@ class Lab:
 
 
 @contextlib.asynccontextmanager
-async def open_lab(
-    database_url: str, quotas: Quotas, lessons_dir: Path | None, dask_scheduler: str | None, processes: int
-) -> AsyncIterator[Lab]:
+async def open_lab(settings: ServerSettings, compiler: Compiler) -> AsyncIterator[Lab]:
     threads, warmup = Threads(), Warmup()
-    database = await threads.answer(partial(open_database, database_url))
-    compiling = asyncio.create_task(warmup.run())
+    database = await threads.answer(partial(open_database, settings.prepare_database_url()))
+    compiling = asyncio.create_task(warmup.run(compiler))
+    quotas = Quotas(settings.workspace_mb, settings.total_mb)
     storage = await threads.answer(partial(Storage, database, quotas, threads))
     shelf = Shelf(DatasetStore(database))
     networks = Networks(Records(NetworkStore(database), shelf), shelf, threads, warmup)
     datasets = Datasets(DatasetStore(database), threads)
     showcase = Showcase(networks, threads, warmup)
-    lessons = Lessons(Catalogue(lessons_dir), LessonStore(database), networks, threads, warmup)
+    lessons = Lessons(Catalogue(settings.lessons_dir), LessonStore(database), networks, threads, warmup)
     shares = Shares(ShareStore(database), WorkspaceStore(database), networks, shelf, threads)
-    workers = DaskCluster(dask_scheduler) if dask_scheduler else OwnMachine(threads, processes)
+    scheduler = settings.dask_scheduler
+    workers = DaskCluster(scheduler) if scheduler else OwnMachine(threads, settings.processes)
     experiments = Experiments(ExperimentStore(database), networks, shelf, threads, warmup, workers)
     try:
         yield Lab(

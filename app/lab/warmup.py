@@ -1,14 +1,15 @@
 """Kernels compile in another process, which fills Numba's cache: in this one they would hold the GIL."""
 
 import asyncio
+import contextlib
 import signal
 import sys
-from asyncio.subprocess import PIPE
 from collections.abc import Iterable, Iterator
 
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
+from app.compiler import Compiler
 from app.engine.lanes import SEEDS
 from app.engine.registry import MODELS
 from app.engine.together import advance_together
@@ -48,24 +49,24 @@ class Warmup:
         self._ready = {name: asyncio.Event() for name in IN_ORDER}
         self._wanted: dict[str, None] = {}  # in the order of asking
 
-    async def run(self) -> None:
-        process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE)
-        assert process.stdin and process.stdout
+    async def run(self, process: Compiler) -> None:
+        def compiled(name: str) -> bool:
+            assert process.stdin and process.stdout
+            with contextlib.suppress(OSError):
+                process.stdin.write(f"{name}\n".encode())
+            return bool(process.stdout.readline())
+
         try:
-            await asyncio.to_thread(prepare_numba)  # while the other process is importing
+            await asyncio.to_thread(prepare_numba)
             while waiting := [name for name in (*self._wanted, *IN_ORDER) if not self._ready[name].is_set()]:
-                process.stdin.write(f"{waiting[0]}\n".encode())
-                if not await process.stdout.readline():
+                if not await asyncio.to_thread(compiled, waiting[0]):
                     break  # it has failed, and said why; kernels then compile here, when first called
                 self._ready[waiting[0]].set()
             for ready in self._ready.values():
                 ready.set()
-            process.stdin.close()
-            await process.wait()
+            await asyncio.to_thread(process.communicate)  # the last model's other kernels
         finally:
-            if process.returncode is None:
-                process.kill()
-            await process.communicate()  # to the end of its pipes, which must close before the loop does
+            process.kill()  # which also frees the thread that is waiting for it
 
     @property
     def is_done(self) -> bool:
@@ -82,5 +83,6 @@ class Warmup:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches this process too; the server ends it
+    next(compile_models([HOME_MODEL]))  # while the server is still starting
     for compiled in compile_models(map(str.strip, sys.stdin)):
         print(compiled, flush=True)
