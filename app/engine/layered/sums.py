@@ -25,6 +25,9 @@ from app.engine.lanes import (
 from app.engine.layered.layout import Layer
 from app.engine.layered.machine import Machine, abreast, alone_or_flock
 
+# A wide layer's sources are taken so many at a time, which stay in the nearest cache. Both are multiples of eight.
+_STRETCH, _GATHERED_STRETCH = 128, 32
+
 
 @inlined
 def layer_total(scratch: Floats, at: int, size: int) -> Lanes:
@@ -55,9 +58,8 @@ def weighted_sum(net: Machine, w: Position, x: Position, count: int) -> Lanes:
 
 
 @inlined
-def _every_fourth(net: Machine, w: Position, x: Position, count: int, first: int) -> Lanes:
-    total = same(0.0)
-    for i in few(first, count, 4):
+def _every_fourth(net: Machine, w: Position, x: Position, first: int, last: int, total: Lanes) -> Lanes:
+    for i in few(first, last, 4):
         total = multiply_add(load(net.weights, w + i * abreast(net)), spread(net.outputs, x + i), total)
     return total
 
@@ -67,11 +69,15 @@ def _weigh_four(net: Machine, at: Position, w: Position, x: Position, count: int
     if ROOMY:
         store(net.nets, at, weighted_sum(net, w, x, count))
         return
-    # Sixteen running sums would not fit in the registers, so they take turns. The outputs are not yet in use.
-    store(net.nets, at, _every_fourth(net, w, x, count, 0))
-    store(net.nets, at, _every_fourth(net, w, x, count, 1) + load(net.nets, at))
-    store(net.outputs, at, _every_fourth(net, w, x, count, 2))
-    store(net.nets, at, _every_fourth(net, w, x, count, 3) + load(net.outputs, at) + load(net.nets, at))
+    # Sixteen running sums would not fit in the registers, so they take turns.
+    a = b = c = d = same(0.0)
+    for first in few(0, count, _STRETCH):
+        last = min(first + _STRETCH, count)
+        a = _every_fourth(net, w, x, first, last, a)
+        b = _every_fourth(net, w, x, first + 1, last, b)
+        c = _every_fourth(net, w, x, first + 2, last, c)
+        d = _every_fourth(net, w, x, first + 3, last, d)
+    store(net.nets, at, (a + b) + (c + d))
 
 
 def _weigh_by_fours(net: Machine, layer: Layer, count: int) -> bool:
@@ -158,20 +164,24 @@ def _gather(net: Machine, w: Position, delta: int, x: Position, count: int, shar
 _Sources, _AT_ONCE = (Eight, 8) if ROOMY else (Four, 4)
 
 
-def _gather_several(net: Machine, layer: Layer, j: int, count: int, share: float, opening: bool) -> int:
-    for source in few(0, layer.sources - _AT_ONCE + 1, _AT_ONCE):
-        weights = _Sources(layer.weights_at + j * layer.sources + source * LANES, LANES)
-        _gather(net, weights, layer.at + j, _Sources(layer.sources_at + source, 1), count, share, opening)
-    return layer.sources // _AT_ONCE * _AT_ONCE
+def _gather_several(net: Machine, layer: Layer, count: int, share: float, opening: bool) -> int:
+    gathered = layer.sources // _AT_ONCE * _AT_ONCE
+    for first in few(0, gathered, _GATHERED_STRETCH):
+        for j in few(0, layer.size, LANES):
+            for source in few(first, min(first + _GATHERED_STRETCH, gathered), _AT_ONCE):
+                weights = _Sources(layer.weights_at + j * layer.sources + source * LANES, LANES)
+                _gather(net, weights, layer.at + j, _Sources(layer.sources_at + source, 1), count, share, opening)
+    return gathered
 
 
-_sources_gathered = alone_or_flock(_gather_several, lambda net, layer, j, count, share, opening: 0)
+_sources_gathered = alone_or_flock(_gather_several, lambda net, layer, count, share, opening: 0)
 
 
 @inlined
 def gather_descents(net: Machine, layer: Layer, count: int, share: float, opening: bool) -> None:
     """Add a block's δ x to the batch's sum of -∂E/∂w, and multiply that by `share`."""
+    gathered = _sources_gathered(net, layer, count, share, opening)
     for j in few(0, layer.size, abreast(net)):
-        for source in few(_sources_gathered(net, layer, j, count, share, opening), layer.sources, 1):
+        for source in few(gathered, layer.sources, 1):
             at = layer.weights_at + j * layer.sources + source * abreast(net)
             _gather(net, at, layer.at + j, layer.sources_at + source, count, share, opening)
