@@ -1,8 +1,9 @@
 """Formulas as MathML Core, which browsers typeset themselves."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
-from xml.etree.ElementTree import Element, fromstring, tostring
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from app.engine.arithmetic.terms import Quantity
 from app.engine.arithmetic.writing import Binding, Pen, Written
@@ -27,6 +28,18 @@ def _side_by_side(element: Element) -> Iterator[Element]:
             yield from _side_by_side(child)
     else:
         yield element
+
+
+@lru_cache(maxsize=4096)  # symbols and formulas are the same from one step to the next
+def _in_terms(row: str) -> str:
+    """Browsers break no line inside a <math>, so each term of a sum gets its own."""
+    terms = Element("terms")
+    term = SubElement(terms, "math", displaystyle="true")
+    for piece in _side_by_side(fromstring(row)):
+        if piece.get("form") == "infix":
+            term = SubElement(terms, "math", displaystyle="true")
+        term.append(piece)
+    return tostring(terms, encoding="unicode").removeprefix("<terms>").removesuffix("</terms>")
 
 
 class MathPen(Pen):
@@ -97,10 +110,5 @@ class MathPen(Pen):
         return self.row("<mo>{</mo>", _tag("mtable", table))
 
     def whole(self, text: str) -> str:
-        """Browsers break no line inside a <math>, so each term of a sum gets its own."""
-        terms = [""]
-        for piece in _side_by_side(fromstring(self.row(text))):
-            if piece.get("form") == "infix":
-                terms.append("")
-            terms[-1] += tostring(piece, encoding="unicode")
-        return "".join(f'<math displaystyle="true">{term}</math>' for term in terms)
+        is_one_number = text.startswith("<mn>") and text.count("<") == 2
+        return f'<math displaystyle="true">{text}</math>' if is_one_number else _in_terms(self.row(text))
