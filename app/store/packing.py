@@ -1,5 +1,6 @@
-"""What a row holds: a JSON document, and named arrays as safetensors."""
+"""What a row holds: a JSON document, and named arrays as safetensors, under Zstandard if they are large."""
 
+from compression import zstd
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,13 +10,18 @@ from sqlalchemy import Row
 
 from app.engine.arrays import Arrays
 
+# From here, writing takes longer than compressing. A large memory's weights shrink to a tenth.
+_LARGE_BYTES = 300_000
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"  # safetensors starts with a length, which is never this
+
 
 def pack(arrays: Arrays) -> bytes:
-    return safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    packed = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    return packed if len(packed) < _LARGE_BYTES else zstd.compress(packed, level=-1)
 
 
 def unpack(packed: bytes) -> Arrays:
-    return safetensors.numpy.load(packed)
+    return safetensors.numpy.load(zstd.decompress(packed) if packed.startswith(_ZSTANDARD) else packed)
 
 
 @dataclass(frozen=True)
