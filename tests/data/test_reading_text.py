@@ -142,6 +142,17 @@ def test_damage_can_be_mended_dropped_or_kept_as_text():
         reading(text, mends=[{"line": 9, "column": 0, "text": "1"}])
 
 
+@pytest.mark.parametrize("typed", ["0,4375", "0.4375", " 0,4375 "])
+@pytest.mark.parametrize("text", ["x,y\n1,0.25\n3,0 h375\n5,0.5\n", "x;y\n1;0,25\n3;0 h375\n5;0,5\n"])
+def test_a_mend_may_have_either_decimal_mark(text, typed):
+    assert table(text, mends=[{"line": 3, "column": 1, "text": typed}])[1] == [[1, 0.25], [3, 0.4375], [5, 0.5]]
+
+
+def test_a_mend_that_may_be_a_thousand_is_not_guessed():
+    with pytest.raises(Refusal, match="“1,234” is not written like"):
+        table("x,y\n1,0.25\n3,4x\n5,0.5\n", mends=[{"line": 3, "column": 1, "text": "1,234"}])
+
+
 def test_a_comma_that_may_be_either_asks():
     assert answers("0,5\n1,25\n") == [[[0.5], [1.25]], [[0, 5], [1, 25]]]
     assert table("price\n0,5\n1,25\n")[1] == [[0.5], [1.25]]

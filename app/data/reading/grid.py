@@ -4,7 +4,9 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
+from app.data.reading.numbers import EITHER_WAY
 from app.data.reading.overrides import Mend
 from app.data.table import Cell, check_cell_count
 from app.data.tables import MAX_COLUMNS, MAX_ROWS
@@ -44,6 +46,8 @@ class Grid:
     def mend(self, mends: Sequence[Mend]) -> None:
         rows = dict(zip(self.lines, self.rows, strict=True)) if mends else {}
         widest = max(map(len, rows.values()), default=0)
+        sample = [row.copy() for row in sampled(self.rows)] if mends else []
+        usual_mark = cache(partial(_usual_mark, sample))
         for mend in mends:
             if mend.line not in rows or mend.column >= widest:
                 raise Refusal(
@@ -56,6 +60,10 @@ class Grid:
             row[mend.column] = text = mend.text.strip()
             if self.name and _TYPED_NUMBER.fullmatch(text):  # a sheet's numbers have no mark to agree with
                 row[mend.column] = float(text.replace(",", "."))
+            elif _TYPED_NUMBER.fullmatch(text) and not EITHER_WAY.fullmatch(text):
+                # People type their own decimal mark, whichever the file has.
+                mark = usual_mark(mend.column)
+                row[mend.column] = re.sub("[.,]", mark, text) if mark else text
 
     def skipping(self, skipped: Sequence[int]) -> list[Message]:
         """Notes that tell of these rows being left out."""
@@ -82,6 +90,13 @@ class Grid:
             notes=self.notes + self.skipping([at for at, count in enumerate(counts) if 0 < 2 * count <= most]),
             column_lines=[self.lines[at] for at in kept],
         )
+
+
+def _usual_mark(rows: Sequence[Row], column: int) -> str:
+    """The decimal mark that most of a column's cells have beyond doubt, if any has."""
+    texts = [str(row[column]).strip() for row in rows if column < len(row)]
+    sure = [text for text in texts if _TYPED_NUMBER.fullmatch(text) and not EITHER_WAY.fullmatch(text)]
+    return max(marks, key=marks.count) if (marks := re.findall("[.,]", "".join(sure))) else ""
 
 
 def sampled[T](items: Sequence[T], most: int = 200) -> list[T]:
