@@ -35,6 +35,8 @@ _TRUTH = {
     "false": ("0000", _("Always false")),
     "true": ("1111", _("Always true")),
 }
+GATE_TITLES = {name: title for name, (_truth, title) in _TRUTH.items()}
+_BIPOLAR = "_bipolar"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def _gates(bipolar: bool) -> dict[str, BuiltIn]:
         named = Message("%(gate)s (±1)", {"gate": Message(title)}) if bipolar else Message(title)
         return BuiltIn(named, BIPOLAR_GATES if bipolar else GATES, partial(make, bipolar=bipolar), options)
 
-    suffix = "_bipolar" if bipolar else ""
+    suffix = _BIPOLAR if bipolar else ""
     gates = {
         name + suffix: entry(title, partial(generators.truth_table, list(map(int, truth))))
         for name, (truth, title) in _TRUTH.items()
@@ -119,6 +121,18 @@ BUILT_IN = {
     "encoder": _patterns(_("Pairs: 4-2-4 encoder"), patterns.encoder),
     "uneven": _patterns(_("Uneven frequencies"), patterns.uneven),
 }
+
+
+def gate_of(name: str) -> str | None:
+    """Which gate of two inputs a set is, at either pair of levels."""
+    return gate if (gate := name.removesuffix(_BIPOLAR)) in _TRUTH else None
+
+
+def other_gate(name: str, gate: str) -> str:
+    """The set that has `gate` at the levels of the set `name`."""
+    if gate_of(name) is None:
+        raise Refusal(_("The gate can be varied only if the data are one of the built-in gates."))
+    return gate + _BIPOLAR * name.endswith(_BIPOLAR)
 
 
 def as_first_shown(name: str) -> dict[str, Any]:

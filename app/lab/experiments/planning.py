@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
-from typing import Any, Literal, NamedTuple, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_origin
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
+from app.data.built_in import GATE_TITLES, other_gate
 from app.data.choice import DataChoice
 from app.data.dataset import Dataset
 from app.data.matching import match
+from app.engine.layered.descent import Descending
 from app.engine.messages import Refusal, _
 from app.engine.model import Model
 from app.engine.registry import model_named
@@ -51,6 +53,14 @@ class Variable(NamedTuple):
         return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False)).validate_python(values)
 
 
+class _Gates(BaseModel):
+    """The gates share their inputs, so one network suits them all."""
+
+    gate: Annotated[
+        Literal[*GATE_TITLES], Shown(_("Gate"), _("The truth table to learn."), GATE_TITLES)  # type: ignore[valid-type]
+    ]
+
+
 def variables(model: str) -> dict[str, Variable]:
     """What can be varied, by name. A data option whose name is taken, as `seed` is, goes by `dataset.seed`."""
     owners: dict[Place, type[BaseModel]] = {
@@ -63,7 +73,7 @@ def variables(model: str) -> dict[str, Variable]:
         for field in owner.model_fields:
             if field != "name":
                 found[f"{place}.{field}" if field in (*found, "seed") else field] = Variable(place, field, owner)
-    return found
+    return found | {"gate": Variable("dataset", "gate", _Gates)}
 
 
 def recipe_of(network: Network) -> NewNetwork:
@@ -161,9 +171,12 @@ def _cell(
     def changes(place: Place) -> dict[str, Any]:
         return {known[name].field: value for name, value in varied.items() if known[name].place == place}
 
+    options = changes("dataset")
+    if gate := options.pop("gate", None):
+        options["name"] = other_gate(base.dataset.name, gate)
     with refusing("dataset"):
-        choice = DataChoice(**base.dataset.model_dump() | changes("dataset"))
-    for option in changes("dataset"):
+        choice = DataChoice(**base.dataset.model_dump() | options)
+    for option in options:
         if None in (getattr(base.dataset, option), getattr(choice, option)):
             raise Refusal(_("These data do not take that value of %(option)s."), option=option)
     with refusing("stop"):
@@ -181,9 +194,13 @@ def can_converge(network: Network) -> bool:
     return settles or rules.target_error is not None or rules.min_error_change is not None
 
 
-def _usual_success(first: Network) -> Success:
+def _usual_success(first: Network, asked: StopRules) -> Success:
     """Converging, if a rule lets runs converge; else, where there are classes, getting every training row right."""
-    return Success(figure="accuracy") if "accuracy" in first.metrics and not can_converge(first) else Success()
+    # A linear output can tell classes apart and stay far from the usual target error, as an Adaline does on AND.
+    linear = isinstance(first.model, Descending) and first.model.output_range is None
+    out_of_reach = linear and asked.target_error is None and first.rules().min_error_change is None
+    by_rows = "accuracy" in first.metrics and (out_of_reach or not can_converge(first))
+    return Success(figure="accuracy") if by_rows else Success()
 
 
 def planned(
@@ -218,4 +235,4 @@ def planned(
         budget.spend_on_tests(first.model, test.row_count * len(cells))
     test_id = None if isinstance(source, InlineData) else source.name if isinstance(source, DataChoice) else source
     plan = Plan(network, request.repeats, vary, request.paired, cells, test, test_id)
-    return plan, request.success or _usual_success(first), inline
+    return plan, request.success or _usual_success(first, stop), inline

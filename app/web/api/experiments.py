@@ -192,7 +192,7 @@ async def export_experiment(
     part: Annotated[Part | None, Query(description="The rows that the runs answer to.")] = None,
     table: Annotated[str | None, Query(max_length=20, description="Only this one, such as `runs`.")] = None,
 ) -> Response:
-    """The page's tables. Those with a column for each run have the first ten of `runs`."""
+    """The page's tables. Those with a column for each run have the first 50 of `runs`, or ten if they are long."""
 
     def written(results: Results) -> Response:
         tables = all_tables(Showing(results, language, View(runs=runs, part=part), MOST_CELLS))

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from app.data.census import Census
 from app.data.dataset import numbered
 from app.data.relative_error import summarised
+from app.data.targets import OneOfMany
 from app.engine.arrays import Floats
 from app.engine.messages import Refusal, _
 from app.figures.chart import INK, Chart, Curve, Scale, Text
@@ -51,6 +52,8 @@ def _table(showing: Showing, title: Text, key: str, columns: list[_Column], note
 
 
 def _label(label: Any) -> Any:
+    if isinstance(label, OneOfMany):
+        return f"#{label.number}"
     if isinstance(label, list | tuple):
         return " ".join(f"{it:g}" for it in label)
     return "?" if label is None else Exact(label) if isinstance(label, float) else label
@@ -58,6 +61,8 @@ def _label(label: Any) -> Any:
 
 def _numbers(values: Floats) -> list[Any]:
     whole = not np.any(values % 1) and np.abs(values).max(initial=0) < 1e15
+    if not whole and np.isin(values, (0, 0.5, 1)).all():  # levels, with the undecided one between them
+        return [*map(Exact, values.tolist())]
     return list((values.astype(np.int64) if whole else values).tolist())
 
 
@@ -77,6 +82,12 @@ def parts_of(showing: Showing) -> dict[str, str]:
     return table | {part: PART_NAMES[part] for part in reversed(showing.first.run.examples.parts)}
 
 
+def _same_rows(one: Answers, other: Answers) -> bool:
+    if one.wanted is not None and other.wanted is not None and not np.array_equal(one.wanted, other.wanted):
+        return False
+    return np.array_equal(one.inputs, other.inputs)
+
+
 def _answers(showing: Showing, trials: Sequence[Trial], part: str) -> dict[int, Answers]:
     """By run. Those whose data differ from the first's are left out, since they would not share its rows."""
     found: dict[int, Answers] = {}
@@ -85,7 +96,7 @@ def _answers(showing: Showing, trials: Sequence[Trial], part: str) -> dict[int, 
             with contextlib.suppress(Refusal):  # a diverged run's outputs may overflow
                 found[outcome.trial.number] = outcome.answers(None if part == "table" else part)
     first = next(iter(found.values()), None)
-    return {number: it for number, it in found.items() if first and np.array_equal(it.inputs, first.inputs)}
+    return {number: it for number, it in found.items() if first and _same_rows(it, first)}
 
 
 def _confusion(found: dict[int, Answers]) -> list[Table]:
@@ -101,7 +112,7 @@ def _confusion(found: dict[int, Answers]) -> list[Table]:
     return [Table(_("Confusion matrix, summed over these runs"), [_("is ↓ taken for →"), *names], rows, "confusion")]
 
 
-def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
+def _rows_against_runs(showing: Showing, trials: Sequence[Trial]) -> list[Table]:
     parts = parts_of(showing)
     part = showing.view.part if showing.view.part in parts else next(iter(parts))
     found = _answers(showing, trials, part)
@@ -138,14 +149,16 @@ def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
             for number, it in found.items()
         ]
         add(_("Class of each row"), "classes", given + desired + labels)
-    if first.labels is None or (split.supervised and not data.in_levels and first.units is None):
+    # Outputs in levels say no more than the class, unless there are several: then they show what a "?" was.
+    telling = not data.in_levels or first.outputs.shape[1] > 1
+    if first.labels is None or (split.supervised and telling and first.units is None):
         outputs = [
             column
             for number, it in found.items()
             for column in _each("y", it.outputs, showing.run_name(number), errors=it.errors)
         ]
         add(_("Outputs"), "outputs", given + wanted + outputs, len(outputs) // len(found))
-        if first.rounded is not None and first.rounded.shape[1] > 1:
+        if first.rounded is not None and first.rounded.shape[1] > 1 and not data.in_levels:
             rounded = [
                 column
                 for number, it in found.items()
@@ -154,6 +167,19 @@ def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
             ]
             add(_("Rounded outputs"), "rounded", [rows, *wanted, *rounded], len(rounded) // len(found))
     return [*tables, *_confusion(found)]
+
+
+def answers(showing: Showing, trials: Sequence[Trial]) -> list[Table | Figure]:
+    """Each gate has its own targets, and so its own tables."""
+    gates = showing.results.plan.vary.get("gate")
+    if not gates:
+        return [*_rows_against_runs(showing, trials)]
+    gate_of = {it.number: showing.results.cell_of(it.number).varied["gate"] for it in trials}
+    return [
+        replace(table, title=joined(showing.text("gate", gate), table.title), key=f"{table.key}-{number}")
+        for number, gate in enumerate(gates, 1)
+        for table in _rows_against_runs(showing, [it for it in trials if gate_of[it.number] == gate])
+    ]
 
 
 def _forecast_chart(showing: Showing, title: Text, made: dict[int, Forecast]) -> Chart:

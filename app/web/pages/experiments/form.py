@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
+from app.data.built_in import gate_of
 from app.engine.messages import Refusal, _
 from app.engine.stopping import StopRules
 from app.lab.experiments.plan import Plan
@@ -22,6 +23,7 @@ from app.web.pages.forms import FormField, read_field, shape_of
 
 SOURCES = ("network", "like", "recipe")  # a stored network, an experiment, or a recipe as JSON
 _USUAL_REPEATS = 5
+_USUAL_GATES = ("and", "or", "xor")
 _PLACES = {"settings": _("Model"), "dataset": _("Data"), "stop": _("When to stop")}
 Fields = ImmutableMultiDict[str, Any]
 
@@ -53,12 +55,18 @@ class Draft:
     def known(self) -> dict[str, Variable]:
         return variables(self.recipe.model)
 
+    @property
+    def _gate(self) -> str | None:
+        return gate_of(self.network.recipe.dataset.name)
+
     @cached_property
     def offered(self) -> dict[str, dict[str, str]]:
         """By heading, the names and labels of those that the lab would show."""
         fields = {it.name: it for it in (*self.facts.model_fields, *self.facts.data_fields, *self.facts.stop_fields)}
         names = {f"{it.place}.{it.field}": name for name, it in self.known.items()}
         offered: dict[str, dict[str, str]] = {title: {} for title in _PLACES.values()}
+        if self._gate:
+            offered[_PLACES["dataset"]]["gate"] = self.known["gate"].shown.label
         for key, field in sorted(fields.items(), key=lambda item: not item[1].shown.main):
             if field.kind != "choices" and key != "settings.bias_notation":
                 offered[_PLACES[key.partition(".")[0]]][names[key]] = field.shown.label
@@ -92,7 +100,8 @@ class Draft:
             values = before.get(name) or suggested(variable, self._present(variable))
             return Axis(name, values_text(values, self.language), layered=kind == "numbers")
         titles: dict[Any, str] = {False: _("no"), True: _("yes")} if kind == "switch" else {**variable.shown.choices}
-        ticked = before.get(name) or (titles if len(titles) <= 3 else [self._present(variable)])
+        usual = [*_USUAL_GATES, self._gate] if name == "gate" else [self._present(variable)]
+        ticked = before.get(name) or (titles if len(titles) <= 3 else usual)
         return Axis(name, options=tuple((str(it).lower(), title, it in ticked) for it, title in titles.items()))
 
     def _stop(self) -> dict[str, Any]:

@@ -37,6 +37,7 @@ _STARTERS = {
     _("How often does XOR learn, by rate and size?"): ("mlp", "xor", "learning_rate", "hidden"),
     _("Which optimiser suits the spirals?"): ("mlp", "spiral", "optimizer", ""),
     _("Does a perceptron always end on the same line?"): ("perceptron", "and", "", ""),
+    _("Which gates can a perceptron learn?"): ("perceptron", "and", "gate", ""),
 }
 
 

@@ -1,7 +1,7 @@
 """An experiment's sections. The page shows one at a time; a report or a workbook has them all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from app.web.pages.experiments import answers, plots, runs, summary
 from app.web.pages.experiments.showing import Showing, Table
 
 Exhibit = Table | Figure
+_RUNS_IN_A_WORKBOOK, _FEW_ROWS, _FEW_WEIGHTS = 50, 200, 1000
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,21 @@ def sections_for(showing: Showing) -> dict[str, Section]:
     return {name: section for name, section in SECTIONS.items() if section.suits(showing)}
 
 
+def _is_small(showing: Showing) -> bool:
+    results = showing.results
+    ends = [results.start_of(cell) for cell in (0, len(results.plan.cells) - 1)]
+    rows = max(results.plan.test.row_count if results.plan.test else 0, *(len(it.data.split.rows) for it in ends))
+    return rows <= _FEW_ROWS and all(it.model.size <= _FEW_WEIGHTS for it in ends)
+
+
 def all_tables(showing: Showing) -> list[Table]:
-    """With a row for every run that is picked, however many."""
+    """With a row for every run that is picked, however many, and columns for more than a page's if they are short."""
+    sections = sections_for(showing)
+    if _is_small(showing):
+        sections |= {name: replace(it, page=_RUNS_IN_A_WORKBOOK) for name, it in sections.items() if it.page}
     made = [
         runs.runs(showing, showing.picked) if name == "runs" else section.exhibits(showing)
-        for name, section in sections_for(showing).items()
+        for name, section in sections.items()
         if name != "plots"
     ]
     return [it for exhibits in made for it in exhibits if isinstance(it, Table)]

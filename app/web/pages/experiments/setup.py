@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from app.engine.messages import _
+from app.engine.registry import MODELS
 from app.lab.experiments.planning import variables
 from app.web.language import Language
-from app.web.pages.bench import Bench, display_name
+from app.web.pages.bench import Bench, display_name, set_name
 from app.web.pages.experiments.showing import Showing, value_text
 from app.web.pages.facts import Fact, Facts
 
@@ -15,7 +16,9 @@ def title_of(summary: Mapping[str, Any], language: Language, set_names: Mapping[
     """For an experiment that has no name. `set_names` has the workspace's data sets by id."""
     model, data, known = summary["model"], summary["dataset"], variables(summary["model"])
     varied = [language.say(known[name].shown.label) for name in summary["varied"]]
-    return " · ".join([display_name("", model, data, language, set_names), *varied])
+    of_gates = "gate" in summary["varied"]
+    what = language.say(MODELS[model].title) if of_gates else display_name("", model, data, language, set_names)
+    return " · ".join([what, *varied])
 
 
 def setup_of(showing: Showing, set_names: Mapping[str, str]) -> dict[str, list[Fact]]:
@@ -28,6 +31,9 @@ def setup_of(showing: Showing, set_names: Mapping[str, str]) -> dict[str, list[F
         values = plan.vary.get(name) or (found if any(it != found[0] for it in found) else [])
         if texts := dict.fromkeys(value_text(variable.shown, it, language) for it in values):
             changed[say(variable.shown.label)] = "; ".join(texts)
+    if "gate" in plan.vary:
+        names = dict.fromkeys(cell.recipe.dataset.name for cell in plan.cells)
+        changed[say(_("Data set"))] = "; ".join(set_name(name, language) for name in names)
     changed[say(_("Seed"))] = "–".join(map(str, dict.fromkeys([plan.seed_of(1), plan.seed_of(plan.repeats)])))
     groups = Facts(Bench((showing.first,), language, "", own_sets=tuple(set_names.items()))).groups
     if plan.test:

@@ -49,8 +49,11 @@ def means_table(showing: Showing) -> Table:
         means = [in_units(figure, _mean(cell, figure)) for figure in figures]
         rows.append([*showing.cells_for(cell.varied), len(cell.trials), *success, *means])
     head: list[Text] = [*showing.varied_names, _("Runs"), *map(Message, judged), *map(figure_name, figures)]
-    note = _("From and To are the ends of Wilson's 95%% interval for the success rate.") if judged[1:] else ""
-    return Table(_("Means of the runs"), head, rows, "means", note=note and Message(note), naming=len(showing.varied))
+    notes = [_("From and To are the ends of Wilson's 95%% interval for the success rate.")] if judged[1:] else []
+    if {"accuracy", "hit_rate"} <= set(figures):
+        notes.append(_("Accuracy is on the training rows, and the hit rate on the test set."))
+    note = joined(*map(Message, notes), by=" ") if notes else ""
+    return Table(_("Means of the runs"), head, rows, "means", note=note, naming=len(showing.varied))
 
 
 def side_by_side(showing: Showing) -> list[Table]:
