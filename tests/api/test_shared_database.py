@@ -50,6 +50,33 @@ def until_the_lease_is_missed(api, network):
     return state
 
 
+def test_each_server_sees_the_changes_and_undos_of_the_other(replicas):
+    one, other = replicas
+    network = one.create(**XOR)
+
+    def edits(network):
+        mine, theirs = ([change["weights"] for change in api.get(network, "changes")] for api in replicas)
+        assert mine == theirs
+        return [weights["b2.0"] for weights in mine]
+
+    assert edits(network) == []
+    for api, bias in ((one, 0.25), (other, 0.5)):
+        api.post(network, "step")
+        api.patch(network, weights={"b2": [bias]})
+    assert edits(network) == [0.25, 0.5]
+
+    fork = one.post(network, "fork")
+    other.post(network, "undo")
+    other.patch(network, weights={"b2": [0.75]})  # as many changes as the first server last read
+    assert (edits(network), edits(fork)) == ([0.25, 0.75], [0.25, 0.5])
+
+    ahead = other.post(network, "step", count=3)
+    one.post(network, "rewind", step=0)
+    assert one.post(network, "step", count=5)["weights"] == ahead["weights"]
+    one.patch(network, seed=2)
+    assert edits(network) == []
+
+
 @pytest.mark.parametrize("servers", [1, 2])
 def test_steps_at_once_each_count_once(replicas, servers):
     api = replicas[0]
