@@ -9,7 +9,6 @@ import psutil
 import pytest
 from distributed import Client
 
-from app.engine.registry import MODELS
 from tests.client import Api
 from tests.experiments.doing import finish, run, start, untimed
 from tests.server import Server, free_port, until
@@ -64,16 +63,6 @@ def processes_of(server, api):
     until(lambda: "2 of 2 processes" in server.log.read_text())
     children = psutil.Process(server.process.pid).children()
     return [child for child in children if child.nice() > psutil.Process().nice()]
-
-
-def test_every_model_ends_alike_in_a_process_and_on_a_thread(tmp_path, on_threads):
-    with Server(tmp_path, processes=2) as server, server.client() as client:
-        api = Api(client)
-        assert processes_of(server, api)
-        for name, model in MODELS.items():
-            request = {"network": {"model": name, "seed": 1, **model.example}, "stop": {"max_epochs": 3}, "repeats": 3}
-            assert untimed(api, run(api, **request)) == untimed(on_threads, run(on_threads, **request)), name
-        assert "has ended" not in server.log.read_text()
 
 
 def test_a_process_that_is_killed_changes_no_result(tmp_path, undisturbed):

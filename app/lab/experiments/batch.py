@@ -25,6 +25,7 @@ _CALL_SECONDS = 600e-6  # of a slice, for each run in it: below this, entering t
 _MOST_TOGETHER = 4 * SEEDS
 _GROUP_SECONDS = 2.0  # results come at least this often, where trials are short enough
 _GROUP_NUMBERS = 5_000_000
+_LIGHT_NUMBERS = 300_000  # another process is sent them, and prepares them again, for every slice
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Batch:
     waiting: deque[tuple[int, int]]  # number and seed
     rows: list[dict[str, Any]] = field(default_factory=list)  # of ended trials, for the caller to take
     spent: float = 0.0  # the last slice's processor time
+    is_light: bool | None = None  # its data and runs are quick to send; None until it is weighed
     _pace: float = 1.0  # how much longer steps take than the model expects
     _training: list[_Attempt] = field(default_factory=list)
     _ended: list[_Attempt] = field(default_factory=list)
@@ -102,6 +104,13 @@ class Batch:
             run.change(weights=weight_arrays(self.cell.weights, run.weights))
         return run
 
+    def weigh(self) -> None:
+        examples, source = self._network.data.examples, self.dataset and self.dataset.source
+        tables = (source[0] if source else None, self.test_table)
+        cells = sum(table.row_count * len(table.columns) for table in tables if table)
+        numbers = cells + examples.inputs.size + examples.targets.size + SEEDS * self._network.model.size
+        self.is_light = numbers <= _LIGHT_NUMBERS
+
     def _group_size(self, seconds: float) -> int:
         """As many runs as can take an epoch together in a slice."""
         model, examples, epoch = self._network.model, self._network.data.examples, self._epoch_seconds
@@ -124,6 +133,7 @@ class Batch:
         """Go on for about this long. It answers with itself, because in another process it is a copy."""
         began, deadline = time.thread_time(), time.perf_counter() + seconds
         self._unpack()
+        self.weigh()
         size, worked, group_began = self._group_size(seconds), False, deadline - seconds
         while not self.is_done:
             if self._ended:

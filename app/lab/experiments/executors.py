@@ -26,7 +26,8 @@ class Workers(Protocol):
 class OwnMachine:
     """Processes of low priority, which take neither the GIL nor a core from live pages.
 
-    They start once experiments have shown a need. Until they are ready, slices queue with those of live training.
+    They start once experiments have shown a need. Until they are ready, slices queue with those of live training. So
+    do those of a heavy batch, and any batch's first if the processes are busy: a short one then needs no other.
     """
 
     def __init__(self, threads: Threads, processes: int) -> None:
@@ -40,10 +41,12 @@ class OwnMachine:
     async def work(self, workspace: str, lane: int, batch: Batch) -> Batch:
         whose = f"{workspace}/{lane}"
         async with self._turns[whose]:
-            if self._processes and (later := await self._processes.work(batch)):
+            if batch.is_light is None and self._processes and self._processes.has_room:
+                await self._threads.train(whose, lambda _seconds: batch.weigh())
+            if batch.is_light and self._processes and (later := await self._processes.work(batch)):
                 return later
             batch = await self._threads.train(whose, batch.work)
-        self._spent += batch.spent
+        self._spent += batch.spent if batch.is_light else 0
         if self._count and self._spent > _WORTH_PROCESSES_SECONDS and not self._processes:
             self._processes = Processes(self._count)
         return batch

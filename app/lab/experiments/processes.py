@@ -7,8 +7,8 @@ import asyncio
 import contextlib
 import logging
 import pickle
+import subprocess
 import sys
-from asyncio.subprocess import PIPE
 from dataclasses import dataclass
 
 from app.lab.experiments import worker
@@ -18,6 +18,10 @@ from app.lab.threads import LONGEST_SLICE
 _ROUND_SECONDS = 0.4  # every waiting batch gets a turn within about this
 _RESTART_SECONDS = 10
 _PIPE_BYTES = 1 << 22
+if sys.platform == "win32":
+    _PRIORITY = subprocess.BELOW_NORMAL_PRIORITY_CLASS
+else:
+    _PRIORITY = 0  # the process lowers its own
 _log = logging.getLogger(__name__)
 
 
@@ -36,6 +40,10 @@ class Processes:
         self._count, self._ready, self._wanted = count, 0, 0
         self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
         self._keepers = [asyncio.create_task(self._keep_one()) for _ in range(count)]
+
+    @property
+    def has_room(self) -> bool:
+        return self._wanted < self._ready
 
     async def work(self, batch: Batch) -> Batch | None:
         """The batch a slice later. None if no process is ready, or the one that took it has ended."""
@@ -75,7 +83,9 @@ class Processes:
     async def _keep_one(self) -> None:
         command = (sys.executable, "-P", "-m", worker.__name__)
         while True:
-            process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, limit=_PIPE_BYTES)
+            process = await asyncio.create_subprocess_exec(
+                *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, limit=_PIPE_BYTES, creationflags=_PRIORITY
+            )
             assert process.stdin and process.stdout
             try:
                 await self._use(process.stdin, process.stdout)
