@@ -4,16 +4,30 @@ import contextlib
 import copy
 import logging
 import socket
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 from uvicorn.config import LOGGING_CONFIG
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFactory
 
 from app.settings import ServerSettings
 from app.web.monitoring import REQUEST_LOG
 
 MAX_SOCKET_MESSAGE = 1_000_000
 _LAST_REQUESTS_SECONDS = 5
+
+
+class _QuickDeflate(WebSocketsSansIOProtocol):
+    """Frames compress in little over half the time of zlib's default level, and are about a tenth larger."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        quick = ServerPerMessageDeflateFactory(
+            server_max_window_bits=12, client_max_window_bits=12, compress_settings={"level": 1, "memLevel": 5}
+        )
+        self.conn.available_extensions = [quick]
 
 
 class _Server(uvicorn.Server):
@@ -44,6 +58,7 @@ def serve(app: FastAPI, settings: ServerSettings, host: str, port: int) -> bool:
         root_path=settings.root_path,
         log_config=logs,
         access_log=False,
+        ws=_QuickDeflate,
         ws_max_size=MAX_SOCKET_MESSAGE,
         timeout_graceful_shutdown=_LAST_REQUESTS_SECONDS,
     )

@@ -2,12 +2,12 @@
 
 import asyncio
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from app import courtesy
-from app.lab import notebook
+from app.lab import notebook, right_of_way
 from app.lab.lane import Lane
 from app.lab.threads import Threads
 from app.web.language import ENGLISH
@@ -33,6 +33,23 @@ def test_a_lane_gives_each_job_its_own_result_or_error():
     error, *results = run(main)
     assert isinstance(error, ZeroDivisionError)
     assert results == [12, 6, 4]
+
+
+def test_frames_stand_back_for_a_step_but_not_for_a_flood_of_them(monkeypatch):
+    monkeypatch.setattr(right_of_way, "_BRIEF_SECONDS", 60)
+    monkeypatch.setattr(right_of_way, "_MOST_SAVED_SECONDS", 0)
+    monkeypatch.setattr(right_of_way, "_SHARE", 1e-9)
+    way = right_of_way.RightOfWay()
+    with ThreadPoolExecutor(1) as lane:
+
+        def step(patience):
+            frame = lane.submit(way.stand_back)
+            return frame, bool(wait([frame], patience).done)
+
+        frame, drawn_meanwhile = way.given_to(lambda: step(0.5))
+        assert not drawn_meanwhile
+        frame.result(30)
+        assert way.given_to(lambda: step(30))[1]
 
 
 @pytest.mark.parametrize("kind", ["train", "play", "answer"])

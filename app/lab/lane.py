@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from app.lab.right_of_way import RightOfWay
+
 _PATIENCE_SECONDS = 0.04
 _TENDING_SECONDS = 0.004
 _SPARE_THREADS = 16
@@ -29,7 +31,8 @@ class Lane:
     A kernel cannot be interrupted, so one that overruns keeps its thread, and a spare takes over the queue.
     """
 
-    def __init__(self, name: str, width: int) -> None:
+    def __init__(self, name: str, width: int, way: RightOfWay | None = None) -> None:
+        self._way = way
         self._pool, self._width = ThreadPoolExecutor(width + _SPARE_THREADS, name), width
         self._waiting: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
         self._finished: deque[tuple[asyncio.Future[Any], Callable[[], None]]] = deque()
@@ -66,6 +69,9 @@ class Lane:
 
     def _drain(self, worker: _Worker) -> None:
         while not worker.is_stuck:
+            if self._way and self._waiting:
+                worker.job_began = time.monotonic() + _PATIENCE_SECONDS  # standing back is not being stuck
+                self._way.stand_back()
             try:
                 work, future = self._waiting.popleft()
             except IndexError:

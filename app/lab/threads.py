@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from app.courtesy import courteously
 from app.lab.lane import Lane
+from app.lab.right_of_way import RightOfWay
 
 LONGEST_SLICE, _SHORTEST_SLICE = 0.02, 0.0005
 _ROUND_SECONDS = 0.06  # every waiting workspace gets a turn within about this
@@ -65,8 +66,9 @@ class Threads:
         # A step lets go of the GIL dozens of times, and beside busy Python waits this long to get it back.
         sys.setswitchinterval(0.0005)
         self.training_threads = max(1, (os.cpu_count() or 2) - 1)  # one is left for drawing and answering
+        self._way = RightOfWay()
         self._training = Lane("training", self.training_threads)
-        self._playing = Lane("playing", 1)
+        self._playing = Lane("playing", 1, self._way)
         self._drawing = ThreadPoolExecutor(4, "drawing")
         self._answering = ThreadPoolExecutor(24, "answering")
         self._training_turns, self._playing_turns, self._answering_turns = _Turns(1), _Turns(2), _Turns(3)
@@ -97,7 +99,7 @@ class Threads:
         run = partial(asyncio.get_running_loop().run_in_executor, self._answering)
         if workspace is None:
             return (await run(self._courteous(work)))[0]
-        return await self._answering_turns.take(workspace, lambda: run(self._courteous(work)))
+        return await self._answering_turns.take(workspace, lambda: run(self._way.given_to, self._courteous(work)))
 
     async def save[T](self, work: Callable[[], T]) -> T:
         """A write that nobody is waiting for. They go two at a time, so that a step never finds a queue of them."""

@@ -17,7 +17,7 @@ MEGABYTE = 1_000_000
 # At a quota nothing new can be started. What is under way may go on, and tokens be made, up to this many times it.
 GRACE = 1.25
 _SMALL_BYTES = 1000
-_TRUSTED_SECONDS = 10
+_TRUSTED_SECONDS, _TRUSTED_WHEN_NEARLY_EMPTY = 10, 60
 _QUICK_SECONDS = 0.5
 _ALL = "all"
 
@@ -36,11 +36,12 @@ class _Tally:
     measured_at: float
     cost: float
 
-    def holds(self, would_refuse: bool) -> bool:
+    def holds(self, room: float) -> bool:
         age = time.monotonic() - self.measured_at
-        if would_refuse:  # something may have been deleted; but a full server must not spend its time measuring
+        if self.size > room:  # something may have been deleted; but a full server must not spend its time measuring
             return self.cost > _QUICK_SECONDS and age < 10 * self.cost
-        return age < max(_TRUSTED_SECONDS, 50 * self.cost)
+        trusted = _TRUSTED_WHEN_NEARLY_EMPTY if self.size < room / 100 else _TRUSTED_SECONDS
+        return age < max(trusted, 50 * self.cost)
 
 
 _TEXTS, _CONTAINERS = (bytes, str), (dict, list, tuple)  # a union would be built anew for every value
@@ -67,7 +68,7 @@ class Quota:
     def _tally(self, key: str, room: float, measure: Callable[[], int]) -> _Tally:
         with self._lock:
             tally = self._tallies.get(key)
-        if tally is None or not tally.holds(tally.size > room):
+        if tally is None or not tally.holds(room):
             began = time.monotonic()
             tally = _Tally(measure(), began, time.monotonic() - began)
             with self._lock:
