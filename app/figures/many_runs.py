@@ -16,13 +16,15 @@ from app.figures.scene import Figure
 
 WIDTH, HEIGHT = 480, 270
 _MOST_POINTS, _MOST_DECADES, _MOST_OUTLIERS = 120, 12, 60
+_SQUASHED = 100  # times as long as the shortest curve, which on a plain axis could not be seen
 _LETTER = 6.8  # pixels
 
 
 def epochs_to_draw(epochs: Floats) -> Floats:
-    """Evenly spread, but with every one of the steep first few."""
+    """Evenly spread, but closer together at the steep start."""
     evenly = epochs.searchsorted(np.linspace(0, epochs[-1], _MOST_POINTS))
-    return epochs[np.union1d(np.arange(min(len(epochs), 8)), evenly)]
+    early = np.geomspace(1, len(epochs), _MOST_POINTS // 3).round().astype(np.int64) - 1
+    return epochs[np.union1d(early, evenly)]
 
 
 def quartile_curves(curves: Sequence[Floats]) -> Floats:
@@ -46,6 +48,8 @@ class RunCurves(Chart):
         errors, last = bounded(np.concatenate([it.ys for it in every])), max(4, *(it.xs.max() for it in every))
         step = max(round_step(last, 6), 1)
         across = Scale(_("epoch"), (0, np.ceil(last / step) * step), "whole")
+        if last > _SQUASHED * max(min(it.xs.max() for it in curves), 1):
+            across = Scale(_("epoch"), (1, last), "log")
         # A diverging run leaves by the top, and does not flatten the rest.
         high = min(errors.max(), 1e3 * max(float(bounded(it.ys)[0]) for it in every) or errors.max())
         if errors.min() > 0 and high > 10 * errors.min():

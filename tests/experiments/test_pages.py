@@ -10,7 +10,8 @@ from python_calamine import CalamineWorkbook
 
 from app.engine.messages import Refusal
 from app.engine.registry import MODELS
-from app.figures.many_runs import BoxPlot, quartile_curves
+from app.figures.chart import Curve
+from app.figures.many_runs import BoxPlot, RunCurves, quartile_curves
 from app.lab.experiments.planning import variables
 from app.web.access import COOKIE
 from app.web.pages.experiments.values import read_values
@@ -153,6 +154,12 @@ def test_a_range_ends_on_its_last_value_with_no_stray_digits(first, step, count,
 def test_a_run_that_has_ended_keeps_its_last_error_in_the_median():
     curves = [np.array([[0, 9], [1, 5]]), np.array([[0, 8], [1, 7], [2, 6]]), np.array([[0, 7], [1, 2], [2, 1]])]
     assert quartile_curves(curves)[[0, 2]].tolist() == [[0, 1, 2], [8, 5, 5]]
+
+
+@pytest.mark.parametrize("longest", [60, 10_000])
+def test_a_short_curve_can_be_seen_beside_a_long_one(longest):
+    chart = RunCurves.of("", [Curve("", "", np.array([0, last]), np.array([1, 0.5])) for last in (6, longest)])
+    assert chart.x.at(6) - chart.x.at(0) > chart.x.length / 12
 
 
 def test_a_whisker_stops_short_of_an_outlier():
